@@ -1,0 +1,1 @@
+"""The detection methods. None of them knows about files or terminals."""

@@ -1,0 +1,24 @@
+"""Events, which every method reports with the same fields."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+VOLUME_BINS = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that happened, and the posts that say so. Times carry an offset."""
+
+    id: str
+    start: datetime  # its first post
+    end: datetime  # its last post
+    detected_at: datetime  # when a live run would have reported it
+    score: float  # ranks the events of one method; higher is stronger
+    headline: str  # the text of its most central post
+    segments: list[str]  # up to five phrases that name it
+    posts: int
+    authors: int
+    volume: list[int]  # posts in each of VOLUME_BINS equal slices from start to end
+    first_post_id: str
+    post_ids: list[str]  # in order of time

@@ -1,0 +1,26 @@
+"""Posts, which travel through Burstline as batches of typed columns."""
+
+from typing import TypeAlias
+
+import polars as pl
+
+Posts: TypeAlias = pl.DataFrame
+"""A frame with exactly the columns of `SCHEMA`, ordered by time and then id."""
+
+TIME = pl.Datetime("us", "UTC")
+
+SCHEMA = pl.Schema(
+    {
+        "id": pl.String(),  # unique, never null
+        "time": TIME,  # never null
+        "author": pl.String(),  # null where unknown: the post then counts as its own author
+        "text": pl.String(),  # never null
+        "lang": pl.String(),  # the platform's language tag, as given
+        "url": pl.String(),  # where the original post can be read
+    }
+)
+
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR

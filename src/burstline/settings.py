@@ -1,0 +1,91 @@
+"""The options of a run. They have the same names and meanings on the command line and in Python.
+
+Nothing heavy is imported here, so that the command line can show its help at once.
+"""
+
+import math
+import re
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from burstline.errors import BurstlineError
+
+_TWEVENT = ("window", "subwindows", "neighbours", "tau")
+# Each method, with the options that only it takes.
+METHODS = {"twevent": _TWEVENT, "twevent-unigram": _TWEVENT}
+DEFAULT_METHOD = "twevent"
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read the input, and which of its posts to keep."""
+
+    since: str | datetime | None = None  # inclusive
+    until: str | datetime | None = None  # exclusive
+    timezone: str = "UTC"  # of times that state none, of window boundaries and of the output
+    lang: str | None = None  # posts that the platform tagged with another language are left out
+
+    def __post_init__(self) -> None:
+        zone(self.timezone)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to detect events. An option left at None takes its method's default."""
+
+    method: str = DEFAULT_METHOD
+    timezone: str = "UTC"
+    lang: str | None = None  # the language of every post, instead of inferring it
+    window: str | timedelta | None = None
+    subwindows: int | None = None
+    neighbours: int | None = None
+    tau: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise BurstlineError(f"There is no method {self.method!r}. Choose from {', '.join(METHODS)}.")
+        for field in fields(self):
+            takers = [method for method, options in METHODS.items() if field.name in options]
+            if takers and self.method not in takers and getattr(self, field.name) is not None:
+                raise BurstlineError(
+                    f"{flag(field.name)} does not apply to the {self.method} method. "
+                    f"Leave it out, or use --method {takers[0]}."
+                )
+        zone(self.timezone)
+        if self.window is not None and not timedelta(minutes=1) <= duration(self.window) <= timedelta(366):
+            raise BurstlineError("--window is out of range. Give a length from 1m to 366d.")
+        _require(self.subwindows, "subwindows", 1, 1000)
+        _require(self.neighbours, "neighbours", 1, 1000)
+        if self.tau is not None and not self.tau > 1:
+            raise BurstlineError(f"--tau {self.tau} would let no event through. Give a number above 1.")
+
+
+def flag(name: str) -> str:
+    """The command-line spelling of an option."""
+    return "--" + name.replace("_", "-")
+
+
+def zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise BurstlineError(f"There is no time zone {name!r}. Give a name such as Europe/Paris.") from None
+
+
+def duration(value: str | timedelta) -> timedelta:
+    """Read a length of time such as 90s, 15m, 1h, 1.5d or 2w."""
+    if isinstance(value, timedelta):
+        return value
+    match = re.fullmatch(r"(\d{1,8}(?:\.\d+)?) *([smhdw])", str(value).strip().lower())
+    if not match:
+        raise BurstlineError(f"{value!r} is not a length of time. Write it like 30m, 1h or 1d.")
+    return timedelta(**{_UNITS[match[2]]: float(match[1])})
+
+
+def _require(value: float | None, name: str, least: float, most: float = math.inf) -> None:
+    if value is not None and not least <= value <= most:
+        allowed = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
+        raise BurstlineError(f"{flag(name)} {value} is out of range. Give a number {allowed}.")

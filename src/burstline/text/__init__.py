@@ -1,0 +1,1 @@
+"""Text, shared by every method: words, languages, n-gram counts and segments."""
