@@ -27,9 +27,14 @@ class ReadOptions:
     until: str | datetime | None = None  # exclusive
     timezone: str = "UTC"  # of times that state none, of window boundaries and of the output
     lang: str | None = None  # posts that the platform tagged with another language are left out
+    date_order: str | None = None  # "dmy" or "mdy", for dates such as 01/02/2024
 
     def __post_init__(self) -> None:
         zone(self.timezone)
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise BurstlineError(f"There is no date order {self.date_order!r}. Give --date-order dmy or mdy.")
+        if self.lang is not None and not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", self.lang):
+            raise BurstlineError(f"--lang {self.lang!r} is not a language code. Give one such as en or fr.")
 
 
 @dataclass(frozen=True, kw_only=True)

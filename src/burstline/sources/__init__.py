@@ -1,0 +1,5 @@
+"""Where posts come from. The quirks of files and frames end here."""
+
+from burstline.sources.stream import InputSummary, Source, Stream, open_stream, read_labelled
+
+__all__ = ["InputSummary", "Source", "Stream", "open_stream", "read_labelled"]
