@@ -1,0 +1,1 @@
+"""Where events go: the terminal, a notebook and files."""

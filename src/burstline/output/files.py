@@ -1,0 +1,116 @@
+"""Tables as JSON Lines, CSV or Parquet files."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from burstline.errors import BurstlineError
+
+_ISO_8601 = "%Y-%m-%dT%H:%M:%S%.f%:z"
+# What a spreadsheet would run as a formula. A plain negative number, as in some ids, is harmless.
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_NEGATIVE = r"^-\d+$"
+
+
+def check_paths(outputs: Iterable[str | PathLike[str]], inputs: Iterable[str]) -> None:
+    """Refuse outputs that cannot be written or would destroy something, before any work is spent on them."""
+    sources = [Path(name).expanduser() for name in inputs]
+    seen: set[Path] = set()
+    for path in map(Path, outputs):
+        if path.suffix.lower() not in _WRITERS:
+            raise BurstlineError(f"Cannot tell the format of {path}. End its name in {', '.join(_WRITERS)}.")
+        with _explaining(path):
+            target = _target(path)
+            if not target.parent.is_dir():
+                raise BurstlineError(f"There is no folder {path.parent} for {path.name}. Create it first.")
+            if target.exists() and not target.is_file():
+                raise BurstlineError(f"{path} is not an ordinary file. Choose another name for the output.")
+            if target.exists() and any(source.exists() and source.samefile(target) for source in sources):
+                raise BurstlineError(f"{path} is also an input. Choose another name for the output.")
+            if not all(os.access(place, os.W_OK) for place in (target.parent, target) if place.exists()):
+                raise BurstlineError(f"Cannot write {path}: permission denied. Choose another place.")
+        if target in seen:
+            raise BurstlineError(f"{path} is given twice as an output. Give each output its own name.")
+        seen.add(target)
+
+
+def write(table: pl.DataFrame, path: str | PathLike[str]) -> None:
+    """Write a table in the format of the path's extension, which `check_paths` has accepted."""
+    with replacing(Path(path)) as file:
+        _WRITERS[Path(path).suffix.lower()](table, file)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is complete."""
+    with _explaining(path):
+        target = _target(path)
+        # Not tempfile: its files are private to their owner, whatever the umask says.
+        partial = target.with_name(f".burstline-{secrets.token_hex(8)}.part")
+        try:
+            with partial.open("xb") as file:
+                if target.exists():
+                    partial.chmod(target.stat().st_mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _target(path: Path) -> Path:
+    return path.expanduser().resolve()
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pl.exceptions.ComputeError) as error:  # polars wraps a failed Parquet write
+        cause = getattr(error, "strerror", None) or error
+        raise BurstlineError(f"Cannot write {path}: {cause}. Free some space, or write elsewhere.") from None
+
+
+def _write_jsonl(table: pl.DataFrame, file: BinaryIO) -> None:
+    _with_iso_times(table).write_ndjson(file)
+
+
+def _write_csv(table: pl.DataFrame, file: BinaryIO) -> None:
+    table = _with_iso_times(table.drop("post_ids", strict=False))  # they would overflow a cell
+    table = table.select(_cell(pl.col(name), kind).alias(name) for name, kind in table.schema.items())
+    text = pl.col(pl.String)
+    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NEGATIVE)
+    table.with_columns(pl.when(is_formula).then("'" + text).otherwise(text).name.keep()).write_csv(file)
+
+
+def _write_parquet(table: pl.DataFrame, file: BinaryIO) -> None:
+    # Left alone, row groups follow the frame's chunks, and those follow the number of threads.
+    table.rechunk().write_parquet(file, row_group_size=1 << 18)
+
+
+_WRITERS: dict[str, Callable[[pl.DataFrame, BinaryIO], None]] = {
+    ".jsonl": _write_jsonl,
+    ".csv": _write_csv,
+    ".parquet": _write_parquet,
+}
+
+
+def _with_iso_times(table: pl.DataFrame) -> pl.DataFrame:
+    # The JSON writer needs no help with times inside nested fields, but writes UTC as "Z" or "+00:00" at will.
+    return table.with_columns(pl.col(pl.Datetime("us", "*")).dt.to_string(_ISO_8601))
+
+
+def _cell(value: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    """A value that fits in one CSV cell: records become JSON, and lists are joined."""
+    if isinstance(kind, pl.Struct):
+        return pl.when(value.is_not_null()).then(value.struct.json_encode())
+    if isinstance(kind, pl.List) and isinstance(kind.inner, pl.DataType):
+        return value.list.eval(_cell(pl.element(), kind.inner).cast(pl.String)).list.join(" | ")
+    return value

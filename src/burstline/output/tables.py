@@ -1,0 +1,75 @@
+"""Events and their posts as frames."""
+
+from dataclasses import fields, is_dataclass
+from datetime import datetime
+from itertools import pairwise
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
+
+import polars as pl
+
+from burstline.events import Event
+
+if TYPE_CHECKING:
+    from burstline.sources import Stream
+
+_SCALARS = {str: pl.String(), int: pl.Int64(), float: pl.Float64(), bool: pl.Boolean()}
+
+
+def event_table(events: list[Event], timezone: str) -> pl.DataFrame:
+    return column(events, Event, timezone).struct.unnest()
+
+
+def post_table(events: list[Event], stream: "Stream", timezone: str) -> pl.DataFrame:
+    """A row per event and post, in the order of the events and then of time."""
+    pairs = (
+        pl.DataFrame(
+            {
+                "event_id": column([event.id for event in events], str, timezone),
+                "post_id": column([event.post_ids for event in events], list[str], timezone),
+            }
+        )
+        .explode("post_id")
+        .drop_nulls()
+    )
+    posts = stream.select(pairs["post_id"].unique()).select(
+        pl.col("id").alias("post_id"),
+        pl.col("time").dt.convert_time_zone(timezone),
+        "author",
+        "text",
+        pl.col("url").alias("link"),
+    )
+    return pairs.join(posts, on="post_id", how="left", maintain_order="left")
+
+
+def column(values: list[Any], annotation: Any, timezone: str) -> pl.Series:
+    """Values as a series whose type follows from their annotation, even when there are none."""
+    if get_origin(annotation) is UnionType:
+        (annotation,) = (kind for kind in get_args(annotation) if kind is not NoneType)
+    if annotation is datetime:
+        return pl.Series(values, dtype=pl.Datetime("us", "UTC")).dt.convert_time_zone(timezone)
+    if annotation in _SCALARS:
+        return pl.Series(values, dtype=_SCALARS[annotation])
+    if is_dataclass(annotation):
+        hints = get_type_hints(annotation)
+        parts = {
+            field.name: column([getattr(v, field.name, None) for v in values], hints[field.name], timezone)
+            for field in fields(annotation)
+        }
+        nested = pl.DataFrame(parts).to_struct()
+    else:
+        nested = _lists(values, get_args(annotation)[0], timezone)
+    present = pl.Series([value is not None for value in values], dtype=pl.Boolean)
+    return pl.select(pl.when(present).then(nested)).to_series()
+
+
+def _lists(values: list[Any], item: Any, timezone: str) -> pl.Series:
+    # One flat series, cut up afterwards, is much quicker than a series for each list.
+    flat: list[Any] = []
+    bounds = [0]
+    for value in values:
+        flat += value or ()
+        bounds.append(len(flat))
+    items = column(flat, item, timezone)
+    slices = [items[start:stop] for start, stop in pairwise(bounds)]
+    return pl.Series(slices, dtype=pl.List(items.dtype))

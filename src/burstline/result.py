@@ -1,0 +1,62 @@
+"""What a run hands back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from typing import TYPE_CHECKING, overload
+
+import polars as pl
+
+from burstline.events import Event
+from burstline.output import files, notebook, tables, wording
+from burstline.settings import Settings
+
+if TYPE_CHECKING:
+    from burstline.sources import Stream
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The events of one run, strongest first. It can be iterated and indexed like a list of them."""
+
+    events: list[Event]  # ranked, with times in the zone of `settings`
+    settings: Settings
+    stream: "Stream"
+    notes: list[str]  # the detector's sentences, such as why there is no event
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self.events)
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    @overload
+    def __getitem__(self, index: int) -> Event: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Event]: ...
+    def __getitem__(self, index: int | slice) -> Event | list[Event]:
+        return self.events[index]
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row per event, with a column for each field of `Event`."""
+        return tables.event_table(self.events, self.settings.timezone)
+
+    def posts(self) -> pl.DataFrame:
+        """A row per event and post: event_id, post_id, time, author, text and link."""
+        return tables.post_table(self.events, self.stream, self.settings.timezone)
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Write the events to a .jsonl, .csv or .parquet file."""
+        files.check_paths([path], self.stream.summary.inputs)
+        files.write(self.to_frame(), path)
+
+    def summary(self) -> list[str]:
+        """Sentences on what was read and found, followed by any notes."""
+        read = self.stream.summary
+        return [wording.totals(read, len(self), self.settings), *read.notes, *self.notes]
+
+    def __repr__(self) -> str:
+        return notebook.as_text(self.events, self.summary())
+
+    def _repr_html_(self) -> str:
+        return notebook.as_html(self.events, self.summary())
