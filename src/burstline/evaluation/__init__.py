@@ -1,0 +1,1 @@
+"""Scores for detected events, and simulated streams to try detectors on."""
