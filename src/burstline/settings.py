@@ -28,9 +28,14 @@ class ReadOptions:
     timezone: str = "UTC"  # of times that state none, of window boundaries and of the output
     lang: str | None = None  # posts that the platform tagged with another language are left out
     date_order: str | None = None  # "dmy" or "mdy", for dates such as 01/02/2024
+    encoding: str | None = None  # of text files that are not in UTF-8, UTF-16 or UTF-32
 
     def __post_init__(self) -> None:
         zone(self.timezone)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise BurstlineError(f"There is no encoding {self.encoding!r}. Give one like cp1252.") from None
         if self.date_order not in (None, "dmy", "mdy"):
             raise BurstlineError(f"There is no date order {self.date_order!r}. Give --date-order dmy or mdy.")
         if self.lang is not None and not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", self.lang):

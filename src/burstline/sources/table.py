@@ -1,0 +1,86 @@
+"""What every reader hands on: the columns that matter, under our names, with their values as found."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import polars as pl
+
+from burstline.errors import BurstlineError
+
+Wanted: TypeAlias = Mapping[str, list[str]]
+"""Each of our columns with the names that it goes by, the likeliest first."""
+
+POST_COLUMNS: Wanted = {
+    "id": ["id", "id_str", "post_id", "tweet_id", "status_id", "message_id", "uri"],
+    "time": [
+        *("time", "created_at", "created_utc", "timestamp", "timestamp_utc", "timestamp_ms", "datetime"),
+        *("created", "created_time", "posted_at", "published_at", "published", "date"),
+    ],
+    "day": ["date"],  # for tables whose time column holds only the time of day
+    "author": [
+        *("author", "username", "screen_name", "user_screen_name", "handle", "author_handle", "user"),
+        *("author_id", "user_id", "author_name", "account"),
+    ],
+    "text": [
+        *("text", "full_text", "content", "tweet", "tweet_text", "post_text", "message", "body", "post"),
+        "title",
+    ],
+    "lang": ["lang", "language"],
+    "url": ["url", "permalink", "post_url", "tweet_url", "link"],
+}
+REQUIRED = ("time", "text", "label")
+
+
+@dataclass
+class Table:
+    """One input. `rows` has a `place` column: each row's line or row number, counted from 1."""
+
+    name: str
+    rows: pl.DataFrame
+    unit: str = "row"
+    skipped: dict[str, pl.Series] = field(default_factory=dict)  # places, by reason
+    notes: list[str] = field(default_factory=list)
+
+
+def match_columns(names: Iterable[str], wanted: Wanted) -> dict[str, str]:
+    """The input's name for each of our columns that it has, whatever the case and spacing."""
+    spelt: dict[str, str] = {}
+    for name in sorted(names, reverse=True):  # of "text" and "Text", the former
+        spelt.setdefault(_bare(name), name)
+    found = {}
+    for ours, aliases in wanted.items():
+        if matches := [spelt[bare] for bare in map(_bare, aliases) if bare in spelt]:
+            found[ours] = matches[0]
+    if found.get("day") == found.get("time"):
+        found.pop("day", None)
+    return found
+
+
+def require_columns(source: str, names: list[str], wanted: Wanted) -> dict[str, str]:
+    """Like `match_columns`, but an error if a column that cannot be done without is missing."""
+    found = match_columns(names, wanted)
+    for ours in REQUIRED:
+        if ours in wanted and ours not in found:
+            has = ", ".join(map(quoted, names[:12])) + (", ..." if len(names) > 12 else "")
+            raise BurstlineError(
+                f"{source} has no {ours} column (it has {has or 'none'}). "
+                f"Name the column that holds each post's {ours} {wanted[ours][0]!r}."
+            )
+    return found
+
+
+def quoted(value: object) -> str:
+    """A stranger's value, made short and harmless enough for a message."""
+    text = str(value)
+    return repr(text if len(text) <= 40 else text[:40] + "...")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
