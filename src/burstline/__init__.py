@@ -1,1 +1,30 @@
 """Burstline turns a stream of posts into a short, ranked, explained list of events."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+__all__ = ["BurstlineError", "Event", "Result", "__version__", "detect"]
+
+# Loaded on first use, so that the command line starts without polars and numba.
+_MODULES = {
+    "BurstlineError": "burstline.errors",
+    "Event": "burstline.events",
+    "Result": "burstline.result",
+    "detect": "burstline.run.batch",
+}
+
+if TYPE_CHECKING:
+    from burstline.errors import BurstlineError
+    from burstline.events import Event
+    from burstline.result import Result
+    from burstline.run.batch import detect
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name]), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -103,7 +103,6 @@ _WRITERS: dict[str, Callable[[pl.DataFrame, BinaryIO], None]] = {
 
 
 def _with_iso_times(table: pl.DataFrame) -> pl.DataFrame:
-    # The JSON writer needs no help with times inside nested fields, but writes UTC as "Z" or "+00:00" at will.
     return table.with_columns(pl.col(pl.Datetime("us", "*")).dt.to_string(_ISO_8601))
 
 

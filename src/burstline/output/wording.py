@@ -9,7 +9,7 @@ from burstline.events import Event
 from burstline.settings import Settings, zone
 
 if TYPE_CHECKING:
-    from burstline.sources import Summary
+    from burstline.sources import InputSummary
 
 BARS = "▁▂▃▄▅▆▇█"
 ASCII_BARS = "_.:-=+*#"
@@ -42,7 +42,7 @@ def size(event: Event) -> str:
     return f"{count(event.posts, 'post')}, {count(event.authors, 'author')}"
 
 
-def totals(read: "Summary", events: int, settings: Settings) -> str:
+def totals(read: "InputSummary", events: int, settings: Settings) -> str:
     found = count(events, "event") if events else "no events"
     when = ""
     if read.first and read.last:

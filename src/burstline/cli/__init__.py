@@ -1,0 +1,49 @@
+"""The `burstline` command. Each subcommand imports what is heavy only once it runs."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+import click
+
+from burstline import __version__
+from burstline.cli import demo, detect, evaluate, segment
+from burstline.errors import BurstlineError
+from burstline.output.wording import plain
+
+_INTERRUPTED = 130  # as shells report Ctrl-C
+
+
+@click.group(
+    commands=[detect.detect, demo.demo, segment.segment, evaluate.evaluate],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="burstline %(version)s")
+def burstline() -> None:
+    """Turn social-media posts into a short, ranked, explained list of events.
+
+    Try `burstline demo`, then `burstline detect posts.csv`.
+    """
+
+
+def main(args: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. Whatever the user can put right is one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # posts hold characters that some consoles lack
+    try:
+        return burstline.main(args, prog_name="burstline", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "burstline"
+        return _fail(f"{error.format_message()} See `{command} --help`.", error.exit_code)
+    except BurstlineError as error:
+        return _fail(str(error), 1)
+    except click.Abort:
+        return _INTERRUPTED
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"Error: {plain(message)}", err=True)
+    return status

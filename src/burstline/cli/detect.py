@@ -1,0 +1,61 @@
+"""`burstline detect`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import burstline
+from burstline import progress
+from burstline.cli.options import DEFAULT_TOP, output_options, read_options, settings_options
+
+if TYPE_CHECKING:
+    from burstline.result import Result
+
+
+@click.command()
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@output_options
+@read_options
+@settings_options
+def detect(
+    inputs: Sequence[str], outputs: Sequence[str], posts: str | None, top: int | None, **options: Any
+) -> None:
+    """Find the events in files of posts.
+
+    Each INPUT is a Parquet, CSV or JSON Lines file with the columns time and text, and if possible
+    id and author.
+    """
+    run(lambda: burstline.detect(list(inputs), **options), inputs, outputs, posts, top)
+
+
+def run(
+    find: "Callable[[], Result]",
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    posts: str | None,
+    top: int | None,
+) -> None:
+    """Find events with progress on show, then write and list them."""
+    from rich.console import Console
+
+    from burstline.output import activity, files, terminal
+
+    paths = [*outputs] if posts is None else [*outputs, posts]
+    files.check_paths(paths, inputs)
+    with activity.showing(Console(stderr=True)):
+        result = find()
+        kept = replace(result, events=result.events[:top])
+        # Files come first, so that they are written even when a pipe's reader leaves early.
+        for path in outputs:
+            progress.report(f"Writing {path}")
+            kept.write(path)
+        if posts is not None:
+            progress.report(f"Writing {posts}")
+            files.write(kept.posts(), posts)
+
+    console = Console()
+    terminal.show_events(console, result.events, top or DEFAULT_TOP)
+    terminal.say(console, result.summary())
+    terminal.say(console, (f"Wrote {path}" for path in paths))

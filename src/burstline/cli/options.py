@@ -1,0 +1,56 @@
+"""Shared options. Those of `ReadOptions` and `Settings` reach a command under their fields' names."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any, TypeAlias
+
+import click
+
+from burstline.settings import DEFAULT_METHOD, METHODS
+
+Command: TypeAlias = Callable[..., Any]
+Decorator: TypeAlias = Callable[[Command], Command]
+
+DEFAULT_TOP = 20
+
+
+def _option(names: str, metavar: str, about: str, **details: Any) -> Decorator:
+    return click.option(*names.split(), metavar=metavar, help=about, show_default=True, **details)
+
+
+def _group(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+read_options = _group(
+    _option("--since", "TIME", "Keep posts from this date or time on, such as 2024-05-01."),
+    _option("--until", "TIME", "Keep posts before this date or time."),
+    _option("--timezone", "ZONE", "For times that state none, windows and the output.", default="UTC"),
+    _option("--lang", "CODE", "The posts' language, such as en. Posts tagged otherwise are left out."),
+    _option("--date-order", "dmy|mdy", "How to read dates such as 01/02/2024."),
+)
+
+method_option = _option("--method", "NAME", f"One of {', '.join(METHODS)}.", default=DEFAULT_METHOD)
+
+settings_options = _group(
+    method_option,
+    _option("--window", "LENGTH", "Twevent's time window, such as 1h.  [default: 1d]"),
+    _option(
+        "--subwindows", "N", "Parts of a window in which segments are compared.  [default: 12]", type=int
+    ),
+    _option("--neighbours", "N", "Nearest segments that may share an event.  [default: 3]", type=int),
+    _option("--tau", "NUMBER", "Higher keeps more events.  [default: 4; 3 for twevent-unigram]", type=float),
+)
+
+output_options = _group(
+    _option(
+        "-o --output outputs", "FILE", "Write events to .jsonl, .csv or .parquet; repeatable.", multiple=True
+    ),
+    _option("--posts", "FILE", "Write the events' posts, a row each, in the same formats."),
+    _option(
+        "--top",
+        "N",
+        f"Show and write only the N strongest events.  [default: show {DEFAULT_TOP}, write all]",
+        type=click.IntRange(min=1),
+    ),
+)

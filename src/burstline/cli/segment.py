@@ -1,0 +1,18 @@
+"""`burstline segment`."""
+
+import click
+
+
+@click.command()
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@click.option("--lang", metavar="CODE", help="The text's language, such as en.  [default: inferred]")
+def segment(words: tuple[str, ...], lang: str | None) -> None:
+    """Show how a text splits into phrases, and their scores."""
+    from rich.console import Console
+
+    from burstline.output import activity, terminal
+    from burstline.text.describe import segment_text
+
+    with activity.showing(Console(stderr=True)):
+        segments = segment_text(" ".join(words), lang)
+    terminal.show_segments(Console(), segments)

@@ -1,0 +1,73 @@
+"""Events and segments, laid out for a person at a terminal."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from burstline.events import Event
+from burstline.output.wording import ASCII_BARS, BARS, chart, count, period, plain, size
+
+if TYPE_CHECKING:
+    from burstline.text.describe import ScoredSegment
+
+_WIDEST = 110  # longer lines are hard to read, however wide the window
+_HEADLINE_LINES = 2
+
+
+def show_events(console: Console, events: list[Event], top: int) -> None:
+    """The first `top` events, and how many are left out."""
+    shown = events[:top]
+    margin = len(f"{len(shown)}. ")
+    width = max(min(console.width, _WIDEST) - margin, 10)
+    for rank, event in enumerate(shown, 1):
+        first, *rest = _event_lines(console, event, width)
+        lines = [Text.assemble(f"{rank}. ".rjust(margin), first), *(Text(" " * margin) + x for x in rest)]
+        console.print(Text("\n").join(lines), end="\n\n", soft_wrap=True)
+    if more := len(events) - len(shown):
+        say(console, [f"{count(more, 'more event')} not shown. --top {len(events)} lists all."], "dim")
+
+
+def say(console: Console, sentences: Iterable[str], style: str = "") -> None:
+    """A line for each sentence, wrapped on a terminal and left whole for other programs."""
+    for sentence in sentences:
+        console.print(Text(plain(sentence), style), soft_wrap=not console.is_terminal)
+
+
+def show_segments(console: Console, segments: "list[ScoredSegment]") -> None:
+    if not segments:
+        say(console, ["The text has no segments: it holds no words."])
+        return
+    names = [Text(plain(segment.text)) for segment in segments]
+    width = max(len("segment"), *(name.cell_len for name in names))
+    heading = f"{'segment':{width}}  stickiness  link probability  newsworthiness"
+    console.print(Text(heading, "bold"), soft_wrap=True)
+    for name, segment in zip(names, segments, strict=True):
+        name.align("left", width)
+        name.append(
+            f"{segment.stickiness:12.3g}{segment.link_probability:18.3f}{segment.newsworthiness:16.3f}"
+        )
+        console.print(name, soft_wrap=True)
+
+
+def _event_lines(console: Console, event: Event, width: int) -> list[Text]:
+    bars = ASCII_BARS if console.options.ascii_only else BARS
+    headline = _wrap(console, event.headline, width)
+    if len(headline) > _HEADLINE_LINES:
+        headline = headline[:_HEADLINE_LINES]
+        headline[-1].truncate(width - 3, overflow="crop")
+        headline[-1].append("...")
+    return [
+        *_wrap(console, ", ".join(event.segments), width, "bold"),
+        *headline,
+        Text.assemble((chart(event.volume, bars), "cyan"), "  ", period(event.start, event.end)),
+        Text(f"{size(event)}, score {event.score:.3g}", "dim"),
+    ]
+
+
+def _wrap(console: Console, text: str, width: int, style: str = "") -> list[Text]:
+    lines = list(Text(plain(text), style).wrap(console, width))
+    for line in lines:
+        line.rstrip()
+    return lines

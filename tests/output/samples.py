@@ -1,0 +1,47 @@
+"""Invented events, and results that hold them."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from burstline.events import VOLUME_BINS, Event
+from burstline.result import Result
+from burstline.settings import ReadOptions, Settings
+from burstline.sources import open_stream
+
+NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
+POSTS = pl.DataFrame(
+    {
+        "id": ["1", "2", "3", "4"],
+        "time": [NOON + timedelta(minutes=10 * n) for n in range(4)],
+        "author": ["ana", "bo", "cy", "di"],
+        "text": ["Ferry aground off Port Elwin", "The ferry is aground", "=1+1 ferry", "Lunch"],
+        "url": [f"https://posts.example/{n}" for n in range(1, 5)],
+    }
+)
+
+
+def event(timezone="UTC", **changes):
+    start = NOON.astimezone(ZoneInfo(timezone))
+    ferry = Event(
+        id="ferry",
+        start=start,
+        end=start + timedelta(minutes=20),
+        detected_at=start + timedelta(hours=12),
+        score=1.25,
+        headline="Ferry aground off Port Elwin",
+        segments=["port elwin", "ferry"],
+        posts=3,
+        authors=3,
+        volume=[2, *[0] * (VOLUME_BINS - 2), 1],
+        first_post_id="1",
+        post_ids=["1", "2", "3"],
+    )
+    return replace(ferry, **changes)
+
+
+def result(events, timezone="UTC", notes=(), source=POSTS):
+    stream = open_stream(source, ReadOptions(timezone=timezone))
+    return Result(events, Settings(timezone=timezone), stream, list(notes))

@@ -1,0 +1,56 @@
+import io
+
+import pytest
+from rich.cells import cell_len
+from rich.console import Console
+
+from burstline.output import terminal
+from burstline.output.wording import chart
+from tests.output.samples import event
+
+
+def shown(events, top=20, encoding="utf-8"):
+    file = io.TextIOWrapper(io.BytesIO(), encoding)
+    terminal.show_events(Console(file=file, width=80, force_terminal=False), events, top)
+    return file.buffer.getvalue().decode(encoding)
+
+
+def test_an_event_shows_its_phrases_headline_chart_and_size():
+    assert shown([event()]).splitlines() == [
+        "1. port elwin, ferry",
+        "   Ferry aground off Port Elwin",
+        "   █▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▅  2024-05-01 12:00 to 12:20",
+        "   3 posts, 3 authors, score 1.25",
+        "",
+    ]
+
+
+def test_it_says_how_many_events_are_left_out():
+    text = shown([event()] * 5, top=2)
+    assert text.count("port elwin") == 2
+    assert "3 more events not shown" in text
+    assert "more" not in shown([event()] * 2, top=2)
+
+
+@pytest.mark.parametrize("headline", ["word " * 500, "x" * 500, "火事です" * 100, "🔥" * 200])
+def test_long_headlines_are_cut_to_two_lines_that_fit(headline):
+    lines = shown([event(headline=headline)]).splitlines()
+    assert max(map(cell_len, lines)) <= 80
+    assert lines[2].endswith("...")
+    assert "█" in lines[3]
+
+
+def test_posts_cannot_steer_the_terminal():
+    hostile = "a\x1b[2J\x9b\x07\u202e\u2066b\r\nc [bold]d[/] :fire:"
+    text = shown([event(headline=hostile, segments=[hostile])])
+    assert text.count("a[2Jb c [bold]d[/] :fire:") == 2
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_the_chart_is_ascii_on_other_consoles(encoding):
+    assert "#______________________=" in shown([event()], encoding=encoding)
+
+
+def test_a_single_post_shows_beside_a_peak():
+    assert chart([0, 1, 1000]) == "▁▂█"
+    assert chart([0, 0]) == "▁▁"
