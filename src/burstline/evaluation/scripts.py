@@ -111,8 +111,8 @@ REMARKS = (
     ". {What a|Quite a|Such a|Strange|Long} {day|week|morning|year|time}",
     ". {My|Our} {sister|brother|neighbour|boss|friend|cousin} {just told me|sent me this|called about it}",
     ". {More|Details|Photos|Thoughts|Notes} {soon|later|to follow|below|tonight}",
-    ". {Anyone|Who|Somebody} else {seeing|following|hearing} this?",
-    ". {Did not|Never|Hardly} {expect that|see that coming|think so}",
+    ". {Anyone|Anybody|Who} else {seeing|following|hearing} this?",
+    ". {Did not|Still cannot|Could not} {believe it|take it in|look away}",
 )
 
 TOPICS = (

@@ -35,7 +35,7 @@ def invented_name(number: int) -> str:
     middle = _MIDDLES[number % len(_MIDDLES)]
     while rounds:
         rounds, digit = divmod(rounds, len(_MIDDLES))
-        middle += "l" + _MIDDLES[digit]
+        middle += "s" + _MIDDLES[digit]
     # The lists' lengths share no factor, so no combination comes twice in a round.
     return (_ONSETS[number % len(_ONSETS)] + middle + _ENDINGS[number % len(_ENDINGS)]).capitalize()
 

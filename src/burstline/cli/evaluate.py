@@ -1,0 +1,78 @@
+"""`burstline evaluate`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from burstline.cli.options import method_option, read_options
+from burstline.settings import ReadOptions
+
+_MEANINGS = {
+    "detections": "events reported",
+    "precision": "share of detections that are real",
+    "recall": "share of labelled events that were found",
+    "f1": "precision and recall together; duplicates count as wrong",
+    "duplicates": "share of real detections that repeat an earlier one",
+    "repeat_alerts": "the same, counting ids that were later absorbed",
+    "purity": "share of a real detection's posts that have its label",
+    "coverage": "share of a found event's posts that were gathered",
+    "posts_to_detect": "median posts about an event by its first report",
+}
+
+
+@click.command()
+@click.argument("labelled")
+@click.argument("events", required=False, type=click.Path(path_type=Path))
+@click.option("--label-column", metavar="NAME", default="label", show_default=True, help="Names the events.")
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object.")
+@method_option
+@read_options
+def evaluate(
+    labelled: str, events: Path | None, label_column: str, as_json: bool, method: str, **options: Any
+) -> None:
+    """Score detected events against labelled posts.
+
+    LABELLED is a file of posts whose label column names each post's event, and is empty for the rest.
+    EVENTS is a .jsonl or .parquet file from `burstline detect -o`. Without it, --method is run on LABELLED.
+    """
+    if events and click.get_current_context().get_parameter_source("method") != ParameterSource.DEFAULT:
+        raise click.UsageError("--method has no effect on events that are in a file. Leave out one of them.")
+
+    from rich.console import Console
+
+    from burstline.evaluation.detections import read_detections, to_detections
+    from burstline.evaluation.scores import labels_to_find, score_events
+    from burstline.output import activity
+    from burstline.sources import read_labelled
+
+    with activity.showing(Console(stderr=True)):
+        posts = read_labelled(labelled, ReadOptions(**options), label_column=label_column)
+        wanted = labels_to_find(posts)  # refuses a file without labels before any long run
+        if events:
+            detections = read_detections(events)
+        else:
+            from burstline.run.batch import detect
+
+            detections = to_detections(detect(labelled, method=method, **options))
+        scores = asdict(score_events(posts, detections))
+
+    if as_json:
+        click.echo(json.dumps({name: _rounded(value) for name, value in scores.items()}))
+    else:
+        click.echo(f"Posts: {posts.height:,}. Labelled events to find: {wanted.height:,}.\n")
+        for name, value in scores.items():
+            click.echo(f"{name:<16}{'-' if value is None else _rounded(value):>6}  {_MEANINGS[name]}")
+    if not posts["label"].has_nulls():
+        click.echo(
+            "Every post has a label, so precision cannot show false alarms. "
+            "Leave the label empty where a post is about no event.",
+            err=True,
+        )
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 3)

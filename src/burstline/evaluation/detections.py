@@ -1,0 +1,63 @@
+"""What scoring needs of each reported event, from a file of events or from a run."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import polars as pl
+
+from burstline.errors import BurstlineError
+from burstline.posts import TIME
+
+_SCHEMA = pl.Schema({"post_ids": pl.List(pl.String), "detected_at": TIME, "absorbed": pl.Int64()})
+_CURE = "Give a .jsonl or .parquet file written by `burstline detect -o`."
+
+
+class _Detection(msgspec.Struct):
+    post_ids: list[str | int]
+    detected_at: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+    absorbed: list[str | int] | None = None
+
+
+def to_detections(events: Iterable[object]) -> pl.DataFrame:
+    """A row for each event or mapping: its post_ids, its detected_at and how many ids it absorbed."""
+    rows = []
+    for number, event in enumerate(events, 1):
+        try:
+            found = msgspec.convert(event, _Detection, from_attributes=True)
+        except msgspec.ValidationError as error:
+            raise BurstlineError(f"Event {number} cannot be scored: {error}. {_CURE}") from None
+        rows.append((list(map(str, found.post_ids)), found.detected_at, len(found.absorbed or ())))
+    return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+
+
+def read_detections(path: Path) -> pl.DataFrame:
+    """The detections in a JSON Lines or Parquet file."""
+    suffix = path.suffix.lower()
+    if suffix == ".csv":
+        raise BurstlineError(f"{path} is CSV, which leaves out the post_ids that scoring needs. {_CURE}")
+    if suffix not in (".jsonl", ".ndjson", ".parquet"):
+        raise BurstlineError(f"{path} is not a kind of events file that can be scored. {_CURE}")
+    try:
+        with path.open("rb") as file:
+            events = pl.read_parquet(file).to_dicts() if suffix == ".parquet" else _lines(file.read(), path)
+    except OSError as error:
+        raise BurstlineError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from None
+    except pl.exceptions.PolarsError:
+        raise BurstlineError(f"{path} is damaged, or is not Parquet. {_CURE}") from None
+    except UnicodeDecodeError:
+        raise BurstlineError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    return to_detections(events)
+
+
+def _lines(content: bytes, path: Path) -> list[object]:
+    events = []
+    for number, line in enumerate(content.decode("utf-8-sig").split("\n"), 1):
+        try:
+            if line.strip():
+                events.append(msgspec.json.decode(line))
+        except msgspec.DecodeError:
+            raise BurstlineError(f"Line {number} of {path} is not one JSON object. {_CURE}") from None
+    return events
