@@ -28,6 +28,7 @@ read_options = _group(
     _option("--timezone", "ZONE", "For times that state none, windows and the output.", default="UTC"),
     _option("--lang", "CODE", "The posts' language, such as en. Posts tagged otherwise are left out."),
     _option("--date-order", "dmy|mdy", "How to read dates such as 01/02/2024."),
+    _option("--encoding", "NAME", "The encoding of CSV files that are not UTF-8, such as cp1252."),
 )
 
 method_option = _option("--method", "NAME", f"One of {', '.join(METHODS)}.", default=DEFAULT_METHOD)
