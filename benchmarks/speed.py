@@ -47,7 +47,7 @@ def time_detect(path: Path, method: str, *, cold: bool = False) -> Run:
     """One whole process. A cold one starts with an empty cache, as on the first run ever."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         output = Path(folder) / "events.jsonl"
-        command = [_BURSTLINE, "detect", path, "--method", method, "-o", output]
+        command: list[str | Path] = [_BURSTLINE, "detect", path, "--method", method, "-o", output]
         environment = os.environ | ({"BURSTLINE_CACHE": str(Path(folder) / "cache")} if cold else {})
         start = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log, env=environment) as process:

@@ -41,8 +41,7 @@ def read_detections(path: Path) -> pl.DataFrame:
     if suffix not in (".jsonl", ".ndjson", ".parquet"):
         raise BurstlineError(f"{path} is not a kind of events file that can be scored. {_CURE}")
     try:
-        with path.open("rb") as file:
-            events = pl.read_parquet(file).to_dicts() if suffix == ".parquet" else _lines(file.read(), path)
+        events = pl.read_parquet(path.read_bytes()).to_dicts() if suffix == ".parquet" else _lines(path)
     except OSError as error:
         raise BurstlineError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from None
     except pl.exceptions.PolarsError:
@@ -52,9 +51,9 @@ def read_detections(path: Path) -> pl.DataFrame:
     return to_detections(events)
 
 
-def _lines(content: bytes, path: Path) -> list[object]:
+def _lines(path: Path) -> list[object]:
     events = []
-    for number, line in enumerate(content.decode("utf-8-sig").split("\n"), 1):
+    for number, line in enumerate(path.read_text(encoding="utf-8-sig").split("\n"), 1):
         try:
             if line.strip():
                 events.append(msgspec.json.decode(line))
