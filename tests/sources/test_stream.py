@@ -153,3 +153,16 @@ def test_labels_go_with_the_stream_s_ids(tmp_path, form):
     assert labelled["label"].to_list() == [None, "8", "7"]
     with pytest.raises(BurstlineError, match="no label column"):
         read_labelled(path)
+
+
+@pytest.mark.parametrize(("id_", "kept"), [("1280000000000000123", 1), ("1280000000000000000", 2), ("7", 2)])
+def test_only_a_platform_s_id_makes_two_texts_one_post(id_, kept):
+    posts, _ = read(frame([0, 0], id=[id_] * 2, author=["a", "a"], text=["Fire at…", "Fire at the mill"]))
+    assert len(posts) == kept
+    assert "Fire at the mill" in posts["text"]
+
+
+def test_half_an_emoji_in_pandas():
+    pd = pytest.importorskip("pandas")
+    rows = pd.DataFrame({"time": ["2024-03-01"], "text": ["fire \ud83d"]}, dtype=object)
+    assert read(rows)[0]["text"].item() == "fire \ufffd"

@@ -60,7 +60,8 @@ def _read_well_formed(body: bytes, header: _Header, columns: dict[str, int]) -> 
     """None unless every row has the header's width: polars would pad or cut the others without a word."""
     if header.spaced:
         return None
-    characters = np.frombuffer(body.rstrip(b"\n") + b"\n", np.uint8)
+    body = body.rstrip(b"\n") + b"\n"
+    characters = np.frombuffer(body, np.uint8)
     quotes = np.flatnonzero(characters == ord('"'))
     breaks = np.flatnonzero(characters == ord("\n"))
     separators = np.flatnonzero(characters == ord(header.separator))
@@ -72,7 +73,7 @@ def _read_well_formed(body: bytes, header: _Header, columns: dict[str, int]) -> 
     schema = {str(place): pl.String() for place in range(len(header.names))}
     scan = pl.scan_csv(body, has_header=False, separator=header.separator, schema=schema)
     try:
-        rows = scan.select(**{ours: pl.nth(place) for ours, place in columns.items()}).head(len(widths))
+        rows = scan.select(**{ours: pl.nth(place) for ours, place in columns.items()})
         places = np.concatenate([[0], last_lines[:-1] + 1]) + header.line + 1
         return rows.collect().with_columns(place=pl.Series(places))
     except pl.exceptions.PolarsError:

@@ -5,7 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 import polars as pl
 
-from burstline.sources.table import Table, Wanted, require_columns
+from burstline.sources.table import Table, Wanted, require_columns, whole_characters
 
 FRAME = "the data frame"
 
@@ -45,5 +45,9 @@ def _from_pandas(column: Any) -> pl.Series:
         return pl.Series(column.to_numpy().astype("datetime64[us]"))
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
         return pl.Series(column.to_numpy(), nan_to_null=True)
-    texts = column.astype("string").to_numpy(dtype=object, na_value=None)
-    return pl.Series(texts.tolist(), dtype=pl.String)
+    try:
+        texts = column.astype("string").to_numpy(dtype=object, na_value=None)
+        return pl.Series(texts.tolist(), dtype=pl.String)
+    except UnicodeEncodeError:
+        values = column.to_numpy(dtype=object, na_value="")
+        return pl.Series([whole_characters(str(value)) for value in values])

@@ -16,9 +16,7 @@ def identify(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     # The first round nearly always settles it, but a new id could be one that another row already has.
     while (shared := _shared(rows["id"])) is not None:
         suspects = rows.filter(shared)
-        # To the second, because exports of the same post differ in their precision.
-        same_post = pl.struct("id", pl.col("time").dt.truncate("1s"), "author", "text")
-        distinct = suspects.sort(rows.columns, nulls_last=True).filter(same_post.is_first_distinct())
+        distinct = _without_repeats(suspects)
         if repeats := len(suspects) - len(distinct):
             notes.append(f"Dropped {counted(repeats, 'repeated row')}: each post counts once.")
         clash = distinct["id"].is_duplicated()
@@ -31,6 +29,18 @@ def identify(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
             )
         rows = pl.concat(parts)
     return rows
+
+
+def _without_repeats(rows: pl.DataFrame) -> pl.DataFrame:
+    """Of the versions of each post, the one with the longest text."""
+    # A platform's id with the same author and time is the same post, even if edited or cut short.
+    # A short id may be a row number, and one that ends in zeros may be rounded: those prove less.
+    id_ = pl.col("id")
+    proven = (id_.str.len_chars() >= 10) & ~id_.str.ends_with("000") & pl.col("author").is_not_null()
+    # To the second, because exports of the same post differ in their precision.
+    post = pl.struct(id_, pl.col("time").dt.truncate("1s"), "author", pl.when(~proven).then("text"))
+    shortness = -pl.col("text").str.len_bytes().cast(pl.Int64)
+    return rows.sort(shortness, *rows.columns, nulls_last=True).filter(post.is_first_distinct())
 
 
 def _shared(ids: pl.Series) -> pl.Series | None:

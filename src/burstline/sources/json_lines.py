@@ -9,7 +9,7 @@ import polars as pl
 
 from burstline import progress
 from burstline.errors import BurstlineError
-from burstline.sources.table import Table, Wanted, require_columns
+from burstline.sources.table import Table, Wanted, require_columns, whole_characters
 
 SAMPLE = 1000  # lines in which to look for the keys
 
@@ -71,6 +71,4 @@ def _record(line: bytes) -> dict[str, object] | None:
 
 
 def _text(value: object) -> str | None:
-    if not isinstance(value, str):
-        return None
-    return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return whole_characters(value) if isinstance(value, str) else None

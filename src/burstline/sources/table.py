@@ -78,6 +78,11 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
+def whole_characters(text: str) -> str:
+    """The text with any half of an emoji replaced, since UTF-8 cannot hold one."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

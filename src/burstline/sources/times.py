@@ -27,9 +27,9 @@ _COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)"
 def read_times(values: pl.Series, options: ReadOptions, source: str) -> tuple[pl.Series, bool]:
     """The values in UTC, null where unreadable, and whether any stated no zone."""
     if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
-        times, zoneless = values.dt.convert_time_zone("UTC").cast(TIME), False
+        times, zoneless = values.dt.convert_time_zone("UTC").cast(TIME, strict=False), False
     elif values.dtype in (pl.Datetime, pl.Date):
-        times, zoneless = _localised(values.cast(pl.Datetime("us")), options.timezone), True
+        times, zoneless = _localised(values.cast(pl.Datetime("us"), strict=False), options.timezone), True
     else:
         times, zoneless = _from_text(values.cast(pl.String), options, source)
     plausible = times.is_between(_EARLIEST, _LATEST)
@@ -50,7 +50,7 @@ def _from_text(texts: pl.Series, options: ReadOptions, source: str) -> tuple[pl.
     left = texts.is_not_null().arg_true()
     zoneless = False
     for pattern, layout in (
-        (r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$", "%+"),
+        (r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$", "%+"),
         (r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?$", "%Y-%m-%dT%H:%M:%S%.f"),
         (r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?$", "%Y-%m-%d %H:%M:%S%.f"),
         (r"^(\d{9,10}|\d{13}|\d{16}|\d{19})(\.\d+)?$", None),
