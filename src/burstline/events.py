@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 VOLUME_BINS = 24
+NAMING_SEGMENTS = 5
 
 
 @dataclass(frozen=True, slots=True)

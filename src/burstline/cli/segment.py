@@ -11,7 +11,7 @@ def segment(words: tuple[str, ...], lang: str | None) -> None:
     from rich.console import Console
 
     from burstline.output import activity, terminal
-    from burstline.text.describe import segment_text
+    from burstline.run.segment import segment_text
 
     with activity.showing(Console(stderr=True)):
         segments = segment_text(" ".join(words), lang)

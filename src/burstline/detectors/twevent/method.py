@@ -1,0 +1,90 @@
+"""Twevent on one window, stage by stage."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from burstline.arrays import Array, row_of_items
+from burstline.detectors.describe import Finding, describe
+from burstline.detectors.twevent.bursts import Usage, event_segments
+from burstline.detectors.twevent.clusters import event_newsworthiness, mutual_neighbours, realistic
+from burstline.detectors.twevent.similarity import Rows, holdings, similarities
+from burstline.detectors.twevent.window import Segmented
+from burstline.events import NAMING_SEGMENTS, Event
+from burstline.settings import Settings, duration, zone
+from burstline.text.ngrams import LONGEST
+from burstline.text.segments import PhraseModel
+from burstline.text.spelling import Spelled
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The paper's t, M, k and tau, and whether this is its Twevent_u."""
+
+    window: timedelta
+    subwindows: int
+    neighbours: int
+    tau: float
+    unigram: bool
+    zone: ZoneInfo
+
+    @staticmethod
+    def of(settings: Settings) -> "Parameters":
+        unigram = settings.method == "twevent-unigram"
+        return Parameters(
+            duration(settings.window or "1d"),
+            settings.subwindows or 12,
+            settings.neighbours or 3,
+            settings.tau or (3 if unigram else 4),
+            unigram,
+            zone(settings.timezone),
+        )
+
+    @property
+    def longest(self) -> int:
+        return 1 if self.unigram else LONGEST
+
+
+def detect_window(
+    window: Segmented, start: int, end: int, model: PhraseModel, usage: Usage, parameters: Parameters
+) -> list[Event]:
+    bursty = event_segments(window, usage)
+    count = len(bursty.examples)
+    if count < 2:
+        return []
+    held = holdings(window.offsets, bursty.numbers, count)
+
+    edges = start + np.arange(parameters.subwindows) * ((end - start) // parameters.subwindows)
+    cuts = np.append(np.searchsorted(window.posts["time"].to_physical().to_numpy(), edges), len(window.posts))
+    similar = similarities(held, count, Rows(window.word_offsets, window.words), cuts)
+    clusters = mutual_neighbours(similar, parameters.neighbours)
+
+    spelled, positions = _read_examples(window, bursty.examples, model, parameters)
+    # Section 4.3: a lone word's newsworthiness is exp(Q), not exp(Q) - 1.
+    newsworthiness = spelled.segments.newsworthiness[positions] + parameters.unigram
+    scores = np.array([event_newsworthiness(cluster, newsworthiness) for cluster in clusters])
+
+    findings, holders = [], row_of_items(held.offsets)
+    for kept in realistic(scores, parameters.tau):
+        segments = clusters[kept].segments
+        inside = holders[np.isin(held.ids, segments, kind="table")]
+        members = np.unique(inside[1:][inside[1:] == inside[:-1]])  # the posts that hold any two
+        if len(members):
+            best = segments[np.argsort(-newsworthiness[segments], kind="stable")[:NAMING_SEGMENTS]]
+            key = int(model.keys[window.segments[bursty.examples[best[0]]]]) ^ start
+            names = [spelled.spell(position) for position in positions[best]]
+            findings.append(Finding(key, end, scores[kept], names, members))
+    return describe(findings, window.posts, window.languages, parameters.zone)
+
+
+def _read_examples(
+    window: Segmented, examples: Array, model: PhraseModel, parameters: Parameters
+) -> tuple[Spelled, Array]:
+    """The posts that hold these segments, read in full, and where the segments are among theirs."""
+    posts = np.searchsorted(window.offsets, examples, side="right") - 1
+    spelled = Spelled.of(
+        window.posts["text"].gather(posts), window.languages[posts], model, parameters.longest
+    )
+    return spelled, spelled.segments.offsets[:-1] + examples - window.offsets[posts]

@@ -1,0 +1,115 @@
+"""How alike two event segments are, in their posts' words and in their timing (equations 9 and 10)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from burstline.arrays import Array
+from burstline.compiled import inner, kernel
+from burstline.detectors.tally import count_holders, renumber
+
+
+class Rows(NamedTuple):
+    """For each post, some ids."""
+
+    offsets: Array
+    ids: Array
+
+
+class _Space(NamedTuple):
+    latest: Array  # by word: its last use in the sub-window, plus one
+    earlier: Array  # by use: the one before, plus one
+    posts: Array  # by use
+    words: Array  # those used in the sub-window
+    counts: Array  # by segment: the current word's uses in its pseudo-document
+    holders: Array  # the segments whose count is not 0
+
+
+def holdings(offsets: Array, numbers: Array, count: int) -> Rows:
+    """The event segments of each post, once each."""
+    held = Rows(np.zeros_like(offsets), np.empty(len(numbers), np.int32))
+    _holdings(Rows(offsets, numbers), np.full(count, -1, np.int32), held)
+    return Rows(held.offsets, held.ids[: held.offsets[-1]])
+
+
+def similarities(held: Rows, count: int, words: Rows, cuts: Array) -> Array:
+    """Equation 9 for every pair. Sub-window m is the posts cuts[m]:cuts[m + 1]."""
+    terms, first = renumber(words.ids)
+    idf = np.log((len(words.offsets) - 1) / count_holders(words.offsets, terms, len(first))).astype(
+        np.float32
+    )
+    sizes = (len(first), len(terms), len(terms), len(first) + 1)
+    space = _Space(
+        *(np.zeros(size, np.int32) for size in sizes),
+        np.zeros(count, np.float32),
+        np.zeros(count + 1, np.int32),
+    )
+    totals = np.bincount(held.ids, minlength=count)
+    similar = np.zeros((count, count), np.float32)
+    for start, stop in zip(cuts[:-1], cuts[1:], strict=True):
+        if held.offsets[start] == held.offsets[stop]:
+            continue
+        products = np.zeros((count, count), np.float32)
+        _dot_products(held, Rows(words.offsets, terms), idf, start, stop, space, products)
+        share = np.bincount(held.ids[held.offsets[start] : held.offsets[stop]], minlength=count) / totals
+        scale = (share / np.sqrt(np.maximum(products.diagonal(), 1e-12))).astype(np.float32)
+        products *= np.outer(scale, scale)
+        similar += products
+    similar = np.triu(similar, 1)  # one half, mirrored, so that rounding cannot make it lopsided
+    return similar + similar.T
+
+
+@kernel
+def _holdings(numbers: Rows, last_post: Array, out: Rows) -> None:
+    count = 0
+    for post in range(len(numbers.offsets) - 1):
+        for i in range(numbers.offsets[post], numbers.offsets[post + 1]):
+            if numbers.ids[i] >= 0 and last_post[numbers.ids[i]] != post:
+                last_post[numbers.ids[i]], out.ids[count] = post, numbers.ids[i]
+                count += 1
+        out.offsets[post + 1] = count
+
+
+@kernel
+def _dot_products(
+    held: Rows, words: Rows, idf: Array, start: int, stop: int, space: _Space, products: Array
+) -> None:
+    """The dot products of the segments' tf-idf pseudo-documents, summed word by word."""
+    used = 0
+    for post in range(start, stop):
+        if held.offsets[post] < held.offsets[post + 1]:
+            for use in range(words.offsets[post], words.offsets[post + 1]):
+                word = words.ids[use]
+                if word >= 0:
+                    space.words[used] = word
+                    used += space.latest[word] == 0
+                    space.earlier[use], space.latest[word], space.posts[use] = (
+                        space.latest[word],
+                        use + 1,
+                        post,
+                    )
+    for word in space.words[:used]:
+        holders, use = 0, space.latest[word]
+        while use:
+            post = space.posts[use - 1]
+            for i in range(held.offsets[post], held.offsets[post + 1]):
+                space.holders[holders] = held.ids[i]
+                holders += space.counts[held.ids[i]] == 0
+                space.counts[held.ids[i]] += 1
+            use = space.earlier[use - 1]
+        space.latest[word] = 0
+        _add_outer_product(space.counts, space.holders[:holders], idf[word] * idf[word], products)
+        for holder in space.holders[:holders]:
+            space.counts[holder] = 0
+
+
+@inner
+def _add_outer_product(counts: Array, holders: Array, weight: np.float32, products: Array) -> None:
+    for holder in holders:
+        row, factor = products[holder], weight * counts[holder]
+        if 12 * len(holders) > len(counts):  # whole rows go through the vector unit
+            for other in range(len(counts)):
+                row[other] += factor * counts[other]
+        else:
+            for other in holders:
+                row[np.uint32(other)] += factor * counts[np.uint32(other)]

@@ -1,0 +1,35 @@
+"""Segmenting one text with no stream to count in, to show how the segmenter sees it."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from burstline.text.counts import add_up
+from burstline.text.ngrams import LONGEST
+from burstline.text.segments import PhraseModel
+from burstline.text.spelling import Spelled
+from burstline.text.words import WordReader
+from burstline.wikipedia.phrases import load_phrases
+
+
+class ScoredSegment(NamedTuple):
+    text: str
+    stickiness: float
+    link_probability: float
+    newsworthiness: float
+
+
+def segment_text(text: str, lang: str | None = None) -> list[ScoredSegment]:
+    model = PhraseModel.of(load_phrases(), add_up([]))
+    texts = pl.Series([text.encode(errors="replace").decode()])
+    spelled = Spelled.of(texts, WordReader(lang).read(texts).languages, model, LONGEST)
+    found = spelled.segments
+    return [
+        ScoredSegment(
+            spelled.spell(i),
+            float(found.stickiness[i]),
+            float(model.facts[row, 1]) if row >= 0 else 0.0,
+            float(found.newsworthiness[i]),
+        )
+        for i, row in enumerate(found.ids)
+    ]

@@ -1,0 +1,118 @@
+"""Reading one character of UTF-8 or HTML, and what it is to the tokeniser."""
+
+import unicodedata
+from functools import cache
+from html.entities import name2codepoint
+from typing import NamedTuple
+
+import numpy as np
+
+from burstline.arrays import Array
+from burstline.cache import cached_arrays
+from burstline.compiled import inner
+
+# Classes of character. Those up to DIGIT make the words of scripts that use spaces.
+LOWER, UPPER, DIGIT, IGNORED, APOSTROPHE, SPACE, BREAK, UNSPACED, KATAKANA, HIRAGANA = range(10)
+
+_LAST = 0x1FFFF  # beyond it lie only rare ideographs, tags and private use
+_UNSPACED = ("CJK", "IDEOGRAPHIC ITERATION", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+_ACCENTS = ("COMBINING", "HEBREW", "ARABIC", "VARIATION")
+# Letters that are a base and an accent to their readers, though not to Unicode.
+_UNACCENTED = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
+
+
+class Alphabet(NamedTuple):
+    classes: Array  # by code point
+    folded: Array  # by code point: up to three letters without case or accent, ending at 0
+    entity_names: Array  # sorted; each name's bytes as one number
+    entity_codes: Array
+
+
+@cache
+def alphabet() -> Alphabet:
+    return Alphabet(*cached_arrays(f"alphabet-{unicodedata.unidata_version}", _build))
+
+
+def _build() -> list[Array]:
+    classes, folded = np.empty(_LAST + 1, np.uint8), np.zeros((_LAST + 1, 3), np.uint32)
+    for code in range(_LAST + 1):
+        classes[code] = _classify(chr(code))
+        letters = _fold(chr(code))[:3] if classes[code] != BREAK else ""
+        folded[code, : len(letters)] = [ord(letter) for letter in letters]
+    entities = {**name2codepoint, "apos": ord("'")}
+    names, codes = zip(*sorted((int.from_bytes(n.encode()), c) for n, c in entities.items()), strict=True)
+    return [classes, folded, np.array(names, np.int64), np.array(codes, np.int64)]
+
+
+def _classify(character: str) -> int:
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if character in "'’ʼ´`":
+        return APOSTROPHE
+    if category == "Zs" or character in "\t-‐‑_&#＃$\u200b":
+        return SPACE
+    if category == "Cf" or character == "ـ" or (category[0] == "M" and name.startswith(_ACCENTS)):
+        return IGNORED
+    if category == "Nd":
+        return DIGIT
+    if category[0] not in "LM":
+        return BREAK
+    if "KATAKANA" in name:
+        return KATAKANA
+    if "HIRAGANA" in name:
+        return HIRAGANA
+    if name.startswith(_UNSPACED):
+        return UNSPACED
+    return UPPER if category in ("Lu", "Lt") else LOWER
+
+
+def _fold(character: str) -> str:
+    if character.isdecimal():
+        return str(int(character))
+    parts = unicodedata.normalize("NFKD", character).casefold().translate(_UNACCENTED)
+    bare = "".join(part for part in parts if not "\u0300" <= part <= "\u036f")
+    return unicodedata.normalize("NFC", bare)
+
+
+@inner
+def is_letter(byte: int) -> bool:
+    return 97 <= (byte | 32) <= 122
+
+
+@inner
+def is_digit(byte: int) -> bool:
+    return 48 <= byte <= 57
+
+
+@inner
+def read(text: Array, at: int, letters: Alphabet) -> tuple[int, int]:
+    """The code point at this byte, and where the next one starts. An HTML entity is one character."""
+    code = int(np.int64(text[at]))
+    if code < 0x80:
+        return _entity(text, at, letters) if code == 38 else (code, at + 1)
+    size = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+    code &= 0x7F >> size
+    for i in range(at + 1, at + size):
+        code = code << 6 | text[i] & 0x3F
+    return min(code, _LAST), at + size
+
+
+@inner
+def _entity(text: Array, at: int, letters: Alphabet) -> tuple[int, int]:
+    end, code = at + 1, 0
+    if text[end] == 35:
+        base = 16 if text[end + 1] | 32 == 120 else 10
+        end += 2 if base == 16 else 1
+        while end < at + 10 and (is_digit(text[end]) or (base == 16 and 97 <= text[end] | 32 <= 102)):
+            code = code * base + (text[end] - 48 if is_digit(text[end]) else (text[end] | 32) - 87)
+            end += 1
+    else:
+        name = 0
+        while end < at + 9 and (is_letter(text[end]) or is_digit(text[end])):
+            name = name << 8 | text[end]
+            end += 1
+        if text[end] == 59:
+            for i in range(len(letters.entity_names)):
+                if letters.entity_names[i] == name:
+                    code = letters.entity_codes[i]
+                    break
+    return (min(code, _LAST), end + 1) if code and text[end] == 59 else (38, at + 1)

@@ -1,0 +1,103 @@
+"""Which language each post is in: its common words vote, and its tag and the stream so far break ties."""
+
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from burstline import progress
+from burstline.arrays import Array
+from burstline.cache import cached_arrays
+from burstline.compiled import kernel
+from burstline.errors import BurstlineError
+from burstline.hashing import find, find_all, index_of, number
+from burstline.text.frequencies import known_languages, token_frequencies
+from burstline.text.tokens import NUMBER, Tokens
+
+_LANES = 64  # languages, rounded up to what a processor adds in one step
+_VOTERS = 5e-5  # words at least this common vote
+# Votes and head starts are log-likelihood ratios, in halves of a nat.
+_STREAM_START = 10
+_TAG_START = 18  # tags often name the writer's device, not the post, so plain evidence overrules them
+_MEMORY = 0.999  # the stream's language is that of its last thousand posts or so
+
+# Tags that platforms use for a language that wordfreq lists under another.
+_ALIASES = {
+    **{"in": "id", "iw": "he", "tl": "fil", "no": "nb", "nn": "nb"},
+    **{"hr": "sh", "sr": "sh", "bs": "sh"},
+}
+
+
+def language_number(tag: str) -> int:
+    """The position in `known_languages` of a tag such as pt-BR, or -1."""
+    code = tag.strip().lower().replace("_", "-").partition("-")[0]
+    code = _ALIASES.get(code, code)
+    return known_languages().index(code) if code in known_languages() else -1
+
+
+def chosen_language(tag: str) -> int:
+    if language_number(tag) < 0:
+        raise BurstlineError(
+            f"There is no word list for --lang {tag}. Leave it out, or choose from "
+            f"{', '.join(known_languages())}."
+        )
+    return language_number(tag)
+
+
+def new_history() -> Array:
+    """What `infer` remembers of a stream: the recent votes for each language."""
+    history = np.zeros(_LANES)
+    history[language_number("en")] = 1
+    return history
+
+
+def infer(tokens: Tokens, tags: pl.Series | None, history: Array) -> Array:
+    """Each post's language. `history` moves on with every post, so the size of a batch changes nothing."""
+    languages = np.full(len(tokens.reposts), -1, np.int8)
+    if tags is not None and tags.null_count() < len(tags):
+        numbers = {tag: language_number(tag) for tag in tags.drop_nulls().unique()}
+        languages[:] = tags.replace_strict(numbers, default=-1, return_dtype=pl.Int8).to_numpy()
+    _vote(tokens, *_ballots(), history, np.empty(_LANES, np.int32), languages)
+    return languages
+
+
+@cache
+def _ballots() -> list[Array]:
+    return cached_arrays("languages", _build_ballots)
+
+
+def _build_ballots() -> list[Array]:
+    progress.report("Preparing word lists (first run only)")
+    lists = [token_frequencies(language, _VOTERS) for language in known_languages()]
+    keys = np.concatenate([keys for keys, _ in lists])
+    keys = keys[number(keys)[1]]
+    index, votes = index_of(keys), np.zeros((len(keys), _LANES), np.uint8)
+    for language, (own, frequencies) in enumerate(lists):
+        votes[find_all(index, own), language] = np.rint(2 * np.log(2 * frequencies / _VOTERS))
+    return [index, votes]
+
+
+@kernel
+def _vote(tokens: Tokens, index: Array, votes: Array, history: Array, tally: Array, languages: Array) -> None:
+    usual = 0
+    for language in range(_LANES):
+        usual = language if history[language] > history[usual] else usual
+    for post in range(len(languages)):
+        for language in range(_LANES):
+            tally[language] = 0
+        for i in range(tokens.offsets[post], tokens.offsets[post + 1]):
+            row = find(index, tokens.keys[i])
+            if row >= 0 and not tokens.flags[i] & NUMBER:
+                for language in range(_LANES):
+                    tally[language] += votes[row, language]
+        tagged = languages[post] >= 0
+        tally[languages[post] if tagged else usual] += _TAG_START if tagged else _STREAM_START
+        best = np.int32(0)
+        for language in range(_LANES):
+            best = max(best, np.int32(tally[language] * _LANES + language))
+            history[language] *= _MEMORY
+            history[language] *= history[language] > 1e-9  # tiny floats are slow
+        languages[post] = best % _LANES
+        history[languages[post]] += 1
+        if history[languages[post]] > history[usual]:
+            usual = languages[post]

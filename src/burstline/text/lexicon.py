@@ -1,0 +1,71 @@
+"""Looking a word up in its post's language. A language is loaded when a post first needs it."""
+
+import threading
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from burstline import progress
+from burstline.arrays import Array
+from burstline.cache import cached_arrays
+from burstline.compiled import inner
+from burstline.hashing import empty_index, find, index_of
+from burstline.text.frequencies import known_languages, token_frequencies
+
+# Stop words are simply the commonest ones: public lists hold "world" and "fire".
+GLUE_FREQUENCY = 2e-3  # about 60 words of a language: of, with, would
+WEAK_FREQUENCY = 8e-4  # about 70 more: new, first, day
+UNLISTED_FREQUENCY = 5e-8
+
+_SIZE = 150_000  # words of a language
+
+
+class Lexicon(NamedTuple):
+    """Each array has a row for each language."""
+
+    loaded: Array
+    indexes: Array
+    frequencies: Array
+
+
+_loading = threading.Lock()
+
+
+@cache
+def _lexicon() -> Lexicon:
+    count = len(known_languages())  # rows take no memory until they are written
+    return Lexicon(
+        np.zeros(count, np.bool_),
+        np.zeros((count, len(empty_index(_SIZE))), np.uint64),
+        np.zeros((count, _SIZE), np.float32),
+    )
+
+
+def lexicon_for(languages: Array) -> Lexicon:
+    with _loading:
+        lexicon = _lexicon()
+        for language in np.flatnonzero(np.bincount(languages)):
+            if not lexicon.loaded[language]:
+                lexicon.indexes[language], lexicon.frequencies[language] = _load(known_languages()[language])
+                lexicon.loaded[language] = True
+    return lexicon
+
+
+def _load(language: str) -> list[Array]:
+    def build() -> list[Array]:
+        progress.report("Preparing word lists (first run only)")
+        keys, frequencies = token_frequencies(language, 2 * UNLISTED_FREQUENCY)
+        commonest = np.argsort(-frequencies, kind="stable")[:_SIZE]
+        padded = np.zeros(_SIZE, np.float32)
+        padded[: len(commonest)] = frequencies[commonest]
+        return [index_of(keys[commonest], room=_SIZE), padded]
+
+    return cached_arrays(f"lexicon-{language}", build)
+
+
+@inner
+def frequency(lexicon: Lexicon, language: int, key: np.uint64) -> np.float32:
+    """The share of the language's running words that are this word."""
+    row = find(lexicon.indexes[language], key)
+    return np.float32(lexicon.frequencies[language, row] if row >= 0 else UNLISTED_FREQUENCY)

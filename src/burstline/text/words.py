@@ -1,0 +1,101 @@
+"""The words of posts, as every method sees them: hashtags split, grammar dropped, frequencies attached."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from burstline.arrays import Array
+from burstline.compiled import inner, kernel
+from burstline.text.characters import DIGIT, Alphabet, alphabet
+from burstline.text.hashtags import Splitter, key_of, split
+from burstline.text.languages import chosen_language, infer, new_history
+from burstline.text.lexicon import GLUE_FREQUENCY, WEAK_FREQUENCY, Lexicon, frequency, lexicon_for
+from burstline.text.tokens import GLUE, HASHTAG, LINK, MENTION, NUMBER, STARTS, WEAK, Tokens, tokenise
+
+NOT_CONTENT = WEAK | MENTION | LINK
+
+
+class Words(NamedTuple):
+    offsets: Array  # post i has the words offsets[i]:offsets[i + 1]
+    keys: Array
+    flags: Array  # those of tokens
+    frequencies: Array  # in the language at large
+    spans: Array  # the bytes of each word, as (start, end); kept only for spelling
+    languages: Array  # by post
+    reposts: Array  # by post
+
+
+class WordReader:
+    """Reads the batches of one stream in order, learning its language as it goes."""
+
+    def __init__(self, lang: str | None = None) -> None:
+        self._language = None if lang is None else chosen_language(lang)
+        self.history = new_history()
+
+    def read(self, texts: pl.Series, tags: pl.Series | None = None) -> Words:
+        tokens = tokenise(texts)
+        return words_of(tokens, self.languages(tokens, tags))
+
+    def languages(self, tokens: Tokens, tags: pl.Series | None = None) -> Array:
+        if self._language is None:
+            return infer(tokens, tags, self.history)
+        return np.full(len(tokens.reposts), self._language, np.int8)
+
+
+def words_of(tokens: Tokens, languages: Array, spans: bool = False) -> Words:
+    tagged = np.flatnonzero(tokens.flags & HASHTAG)
+    room = len(tokens.keys) + int((tokens.ends[tagged] - tokens.starts[tagged]).sum()) + 1
+    words = Words(
+        np.zeros(len(languages) + 1, np.int64),
+        *(np.empty(room, kind) for kind in (np.uint64, np.uint8, np.float32)),
+        np.empty((room if spans else 0, 2), np.uint32),
+        languages,
+        tokens.reposts,
+    )
+    _look_up(tokens, alphabet(), lexicon_for(languages), Splitter.new(), words)
+    return Words(words.offsets, *(column[: words.offsets[-1]] for column in words[1:5]), *words[5:])
+
+
+@kernel
+def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitter, out: Words) -> None:
+    count = 0
+    for post in range(len(out.languages)):
+        language, opening = out.languages[post], 0
+        for i in range(tokens.offsets[post], tokens.offsets[post + 1]):
+            flags, start, end = np.int64(tokens.flags[i]), np.int64(tokens.starts[i]), tokens.ends[i]
+            length = 0
+            if flags & HASHTAG:
+                length = split(tokens.text, start, np.int64(end), letters, lexicon, language, space)
+            if not length:
+                count, opening = _add(
+                    out, count, lexicon, language, tokens.keys[i], flags | opening, start, end
+                )
+            first = 0
+            while first < length:
+                last = space.ends[first]
+                own = HASHTAG | opening | (flags & STARTS if first == 0 else 0)
+                if letters.classes[space.codes[first]] == DIGIT:
+                    own |= NUMBER | WEAK
+                elif last == first + 1:
+                    own |= GLUE
+                key, start, end = key_of(space, first, last, letters), space.starts[first], space.starts[last]
+                count, opening = _add(out, count, lexicon, language, key, own, start, end)
+                first = last
+        out.offsets[post + 1] = count
+
+
+@inner
+def _add(
+    out: Words, count: int, lexicon: Lexicon, language: int, key: np.uint64, flags: int, start: int, end: int
+) -> tuple[int, int]:
+    """Add a word unless it is glue. Return the new count, and the STARTS flag that glue hands on."""
+    share = frequency(lexicon, language, key)
+    if flags & NUMBER:  # wordfreq pools numbers; each digit makes one about ten times as rare
+        share = np.float32(5e-4 if end - start == 1 else 5e-5 if end - start == 2 else 5e-6)
+    kept = (share < GLUE_FREQUENCY) & (flags & GLUE == 0)
+    out.keys[count], out.frequencies[count] = key, share
+    out.flags[count] = flags | WEAK * (share >= WEAK_FREQUENCY)
+    if len(out.spans):
+        out.spans[count, 0], out.spans[count, 1] = start, end
+    return count + kept, flags & STARTS * (1 - kept)
