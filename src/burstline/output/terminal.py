@@ -37,7 +37,7 @@ def say(console: Console, sentences: Iterable[str], style: str = "") -> None:
 
 def show_segments(console: Console, segments: "list[ScoredSegment]") -> None:
     if not segments:
-        say(console, ["The text has no segments: it holds no words."])
+        say(console, ["The text has no segments. Stop words, links and mentions do not count."])
         return
     names = [Text(plain(segment.text)) for segment in segments]
     width = max(len("segment"), *(name.cell_len for name in names))
