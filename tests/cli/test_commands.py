@@ -49,7 +49,7 @@ def test_the_same_input_gives_the_same_bytes_whatever_the_thread_count(stream, t
 
 
 def test_a_handful_of_posts_gives_no_event_and_a_reason(capsys):
-    POSTS.write_csv("few.csv")
+    POSTS.with_columns(text=pl.Series(["Ferry", "Tea", "Rain", "Lunch"])).write_csv("few.csv")
     assert main(["detect", "few.csv"]) == 0
     totals, *notes = capsys.readouterr().out.splitlines()
     assert "Read 4 posts" in totals

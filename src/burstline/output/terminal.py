@@ -10,7 +10,7 @@ from burstline.events import Event
 from burstline.output.wording import ASCII_BARS, BARS, chart, count, period, plain, size
 
 if TYPE_CHECKING:
-    from burstline.text.describe import ScoredSegment
+    from burstline.run.segment import ScoredSegment
 
 _WIDEST = 110  # longer lines are hard to read, however wide the window
 _HEADLINE_LINES = 2
