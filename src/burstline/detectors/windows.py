@@ -9,7 +9,7 @@ import numpy as np
 
 from burstline.arrays import Array
 from burstline.detectors.describe import moment
-from burstline.posts import DAY, SECOND
+from burstline.posts import DAY, HOUR, SECOND
 
 _MONDAY = 4 * DAY  # the first after 1970 began; weeks count from it
 _MICROSECOND = timedelta(microseconds=1)
@@ -30,14 +30,14 @@ class Span(NamedTuple):
 
 
 def bounds(time: int, length: timedelta, zone: ZoneInfo) -> tuple[int, int]:
-    """The window that holds this time. Days run from midnight to midnight, however long that is."""
+    """The window that holds this time. Days, and runs of hours, stretch or shrink when the clock changes."""
     size = length // _MICROSECOND
     offset = (moment(time, zone).utcoffset() or timedelta()) // _MICROSECOND
     local = time + offset - (time + offset - _MONDAY) % size
-    if size % DAY:
+    if size <= HOUR or size % HOUR:  # an hour that the clock repeats is two windows
         return local - offset, local - offset + size
-    midnight = datetime(1970, 1, 1, tzinfo=zone) + local * _MICROSECOND
-    return int(midnight.timestamp()) * SECOND, int((midnight + length).timestamp()) * SECOND
+    opening = datetime(1970, 1, 1, tzinfo=zone) + local * _MICROSECOND
+    return int(opening.timestamp()) * SECOND, int((opening + length).timestamp()) * SECOND
 
 
 def spans(batches: Iterable[Array], length: timedelta, zone: ZoneInfo) -> Iterator[Span]:

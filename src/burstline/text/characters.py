@@ -10,9 +10,12 @@ import numpy as np
 from burstline.arrays import Array
 from burstline.cache import cached_arrays
 from burstline.compiled import inner
+from burstline.text.ascii import AMPERSAND, HASH, SEMICOLON, SMALL, ZERO, A, F, X, is_digit, is_letter
 
 # Classes of character. Those up to DIGIT make the words of scripts that use spaces.
 LOWER, UPPER, DIGIT, IGNORED, APOSTROPHE, SPACE, BREAK, UNSPACED, KATAKANA, HIRAGANA = range(10)
+
+VOICING = (0x3099, 0x309A)  # marks that make another kana, and so are not accents
 
 _LAST = 0x1FFFF  # beyond it lie only rare ideographs, tags and private use
 _UNSPACED = ("CJK", "IDEOGRAPHIC ITERATION", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
@@ -69,18 +72,8 @@ def _fold(character: str) -> str:
     if character.isdecimal():
         return str(int(character))
     parts = unicodedata.normalize("NFKD", character).casefold().translate(_UNACCENTED)
-    bare = "".join(part for part in parts if not "\u0300" <= part <= "\u036f")
-    return unicodedata.normalize("NFC", bare)
-
-
-@inner
-def is_letter(byte: int) -> bool:
-    return 97 <= (byte | 32) <= 122
-
-
-@inner
-def is_digit(byte: int) -> bool:
-    return 48 <= byte <= 57
+    # Left decomposed, so that Hangul and kana have the same key however they were typed.
+    return "".join(part for part in parts if ord(part) in VOICING or _classify(part) != IGNORED)
 
 
 @inner
@@ -88,7 +81,7 @@ def read(text: Array, at: int, letters: Alphabet) -> tuple[int, int]:
     """The code point at this byte, and where the next one starts. An HTML entity is one character."""
     code = int(np.int64(text[at]))
     if code < 0x80:
-        return _entity(text, at, letters) if code == 38 else (code, at + 1)
+        return _entity(text, at, letters) if code == AMPERSAND else (code, at + 1)
     size = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
     code &= 0x7F >> size
     for i in range(at + 1, at + size):
@@ -99,20 +92,20 @@ def read(text: Array, at: int, letters: Alphabet) -> tuple[int, int]:
 @inner
 def _entity(text: Array, at: int, letters: Alphabet) -> tuple[int, int]:
     end, code = at + 1, 0
-    if text[end] == 35:
-        base = 16 if text[end + 1] | 32 == 120 else 10
+    if text[end] == HASH:
+        base = 16 if text[end + 1] | SMALL == X else 10
         end += 2 if base == 16 else 1
-        while end < at + 10 and (is_digit(text[end]) or (base == 16 and 97 <= text[end] | 32 <= 102)):
-            code = code * base + (text[end] - 48 if is_digit(text[end]) else (text[end] | 32) - 87)
+        while end < at + 10 and (is_digit(text[end]) or (base == 16 and A <= text[end] | SMALL <= F)):
+            code = code * base + (text[end] - ZERO if is_digit(text[end]) else (text[end] | SMALL) - A + 10)
             end += 1
     else:
         name = 0
         while end < at + 9 and (is_letter(text[end]) or is_digit(text[end])):
             name = name << 8 | text[end]
             end += 1
-        if text[end] == 59:
+        if text[end] == SEMICOLON:
             for i in range(len(letters.entity_names)):
                 if letters.entity_names[i] == name:
                     code = letters.entity_codes[i]
                     break
-    return (min(code, _LAST), end + 1) if code and text[end] == 59 else (38, at + 1)
+    return (min(code, _LAST), end + 1) if code and text[end] == SEMICOLON else (AMPERSAND, at + 1)

@@ -7,6 +7,7 @@ import numpy as np
 from burstline.arrays import Array
 from burstline.compiled import inner
 from burstline.hashing import SEED, seal
+from burstline.text.ascii import UNDERSCORE
 from burstline.text.characters import DIGIT, LOWER, UPPER, Alphabet, read
 from burstline.text.lexicon import WEAK_FREQUENCY, Lexicon, frequency
 from burstline.text.tokens import add_letter
@@ -67,7 +68,7 @@ def key_of(space: Splitter, start: int, end: int, letters: Alphabet) -> np.uint6
 def _is_boundary(text: Array, space: Splitter, at: int, letters: Alphabet) -> bool:
     """Steve|Jobs, MTV|Awards, TDF|2018, world_|cup."""
     before, here = letters.classes[space.codes[at - 1]], letters.classes[space.codes[at]]
-    if text[space.starts[at] - 1] == 95 or (before == DIGIT) != (here == DIGIT):
+    if text[space.starts[at] - 1] == UNDERSCORE or (before == DIGIT) != (here == DIGIT):
         return True
     if at == 1 and before == LOWER:  # iPhone
         return False

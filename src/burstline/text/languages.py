@@ -57,7 +57,8 @@ def infer(tokens: Tokens, tags: pl.Series | None, history: Array) -> Array:
     if tags is not None and tags.null_count() < len(tags):
         numbers = {tag: language_number(tag) for tag in tags.drop_nulls().unique()}
         languages[:] = tags.replace_strict(numbers, default=-1, return_dtype=pl.Int8).to_numpy()
-    _vote(tokens, *_ballots(), history, np.empty(_LANES, np.int32), languages)
+    index, votes = _ballots()
+    _vote(tokens, index, votes, history, np.empty(_LANES, np.int32), languages)
     return languages
 
 

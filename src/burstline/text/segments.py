@@ -66,10 +66,11 @@ def segment(words: Words, model: PhraseModel, longest: int = LONGEST) -> Segment
         positions, keys = lengthen(words, size, positions, keys, rows)
         ids[size - 1, positions] = rows = find_all(model.lookup, keys)
     kinds = (np.int32, np.int32, np.uint8, np.float32, np.float32, np.float32)
-    out = Segments(np.zeros_like(words.offsets), *(np.empty(count, kind) for kind in kinds), ids[0].copy())
+    columns = [np.empty(count, kind) for kind in kinds]
+    out = Segments._make([np.zeros_like(words.offsets), *columns, ids[0].copy()])
     room = np.diff(words.offsets).max(initial=0) + 1
     _segment(words, model, ids, np.empty((room, _COLUMNS)), out)
-    return Segments(out.offsets, *(column[: out.offsets[-1]] for column in out[1:-1]), out.word_ids)
+    return Segments._make([out.offsets, *(column[: out.offsets[-1]] for column in columns), out.word_ids])
 
 
 # What the search keeps for each word of a post. Columns 0 to LONGEST - 1 hold Pr of the n-grams from it.
@@ -137,7 +138,7 @@ def _cohesion(table: Array, here: int, size: int) -> float:
 
 @inner
 def stickiness(size: int, link: float, cohesion: float) -> float:
-    """Equations 3 and 4. The sigmoid of a base-10 logarithm of x is r / (1 + r), with r = x ** (1 / ln 10)."""
+    """Equations 3 and 4. The sigmoid of log10(x) is r / (1 + r), with r = x ** (1 / ln 10)."""
     root = np.float32(cohesion) ** _ROOT
     return float(((size - 1) / size if size > 1 else 1) * _exp(link) * root / (1 + root))
 

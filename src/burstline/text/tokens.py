@@ -8,6 +8,30 @@ import polars as pl
 from burstline.arrays import Array, offsets_of
 from burstline.compiled import inner, kernel
 from burstline.hashing import SEED, extend, seal
+from burstline.text.ascii import (
+    AT,
+    BLANK,
+    COLON,
+    COMMA,
+    DOT,
+    HASH,
+    HYPHEN,
+    SLASH,
+    SMALL,
+    TILDE,
+    UNDERSCORE,
+    D,
+    E,
+    L,
+    M,
+    Q,
+    R,
+    S,
+    T,
+    V,
+    is_digit,
+    is_letter,
+)
 from burstline.text.characters import (
     APOSTROPHE,
     BREAK,
@@ -16,10 +40,9 @@ from burstline.text.characters import (
     IGNORED,
     KATAKANA,
     UNSPACED,
+    VOICING,
     Alphabet,
     alphabet,
-    is_digit,
-    is_letter,
     read,
 )
 
@@ -33,6 +56,10 @@ WEAK = 32  # says nothing alone, though it may be part of a phrase
 GLUE = 64  # grammar, left out even from phrases
 
 _PADDING = 8  # kernels may look this far past a text without checking
+_WIDE_HASH = ord("＃")
+_SYLLABIC = 0x900  # from Devanagari on, one character can be a word
+_CLOSES_LINK = tuple(b'")<>]')
+_FOLLOWS_LINK = tuple(b"!,.?")
 
 
 class Tokens(NamedTuple):
@@ -50,15 +77,10 @@ def tokenise(texts: pl.Series) -> Tokens:
     text = np.frombuffer(padded.str.join("\0").cast(pl.Binary).item(), np.uint8)
     bounds = offsets_of(texts.str.len_bytes().to_numpy() + 1)
     room = len(text) // 2 + 1  # a token and what parts it from the next take two bytes at least
-    tokens = Tokens(
-        text,
-        np.zeros(len(texts) + 1, np.int64),
-        *(np.empty(room, kind) for kind in (np.uint64, np.uint8, np.uint32, np.uint32)),
-        np.zeros(len(texts), np.bool_),
-    )
-    _scan(bounds, alphabet(), tokens)
-    count = tokens.offsets[-1]
-    return Tokens(text, tokens.offsets, *(column[:count] for column in tokens[2:6]), tokens.reposts)
+    offsets, reposts = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts), np.bool_)
+    columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.uint32, np.uint32)]
+    _scan(bounds, alphabet(), Tokens._make([text, offsets, *columns, reposts]))
+    return Tokens._make([text, offsets, *(column[: offsets[-1]] for column in columns), reposts])
 
 
 @kernel
@@ -69,19 +91,21 @@ def _scan(bounds: Array, letters: Alphabet, out: Tokens) -> None:
         opening = STARTS
         hashtag_end = -2
         while at < stop:
-            at += text[at] == 32
+            at += text[at] == BLANK
             start = at
             # Most words are plain ASCII followed by a space. They need none of the rules below.
             state = SEED
             while is_letter(text[np.uint64(at)]):
-                state = extend(state, text[np.uint64(at)] | 32)
+                state = extend(state, text[np.uint64(at)] | SMALL)
                 at += 1
-            if at > start and (text[at] == 44 or text[at] == 0 or (text[at] == 32 and text[at + 1] != 64)):
+            if at > start and (
+                text[at] == COMMA or text[at] == 0 or (text[at] == BLANK and text[at + 1] != AT)
+            ):
                 flags = GLUE if at == start + 1 else 0
             else:
                 state, flags, start, at = _token(text, start, letters)
             if flags < 0:
-                opening |= flags == _PUNCTUATION or flags == _MARKER
+                opening |= flags in (_PUNCTUATION, _MARKER)
                 out.reposts[post] |= flags == _MARKER and count == out.offsets[post]
                 continue
             if flags & HASHTAG:  # a row of hashtags is a list, not a phrase
@@ -108,21 +132,21 @@ def _token(text: Array, start: int, letters: Alphabet) -> tuple[np.uint64, int, 
     """The hash, flags, start and end of whatever begins here."""
     code, after = read(text, start, letters)
     kind = letters.classes[code]
-    if code == 64 and (is_letter(text[after]) or is_digit(text[after]) or text[after] == 95):
+    if code == AT and (is_letter(text[after]) or is_digit(text[after]) or text[after] == UNDERSCORE):
         end = _name_end(text, after)
-        return _hash_bytes(text, start, end, 32), MENTION, start, end
-    tagged = code == 35 or code == 0xFF03
+        return _hash_bytes(text, start, end, SMALL), MENTION, start, end
+    tagged = code in (HASH, _WIDE_HASH)
     if tagged and letters.classes[read(text, after, letters)[0]] <= DIGIT:
         start, kind = after, np.uint8(DIGIT)
     if kind <= DIGIT:
         state, flags, end = _word(text, start, tagged, letters)
-        if text[end] == 46 or text[end] == 58:
+        if text[end] == DOT or text[end] == COLON:
             link_end = _link_end(text, start, end)
             if link_end:
                 return _hash_bytes(text, start, link_end, 0), LINK, start, link_end
-        if end == start + 2 and text[end] == 32 and text[end + 1] == 64 and text[start + 1] | 32 == 116:
-            lead = text[start] | 32
-            if lead == 114 or lead == 109 or lead == 113:  # RT, MT or QT, and the account that follows
+        if end == start + 2 and text[end] == BLANK and text[end + 1] == AT and text[start + 1] | SMALL == T:
+            lead = text[start] | SMALL
+            if lead in (R, M, Q):  # RT, MT or QT, and the account that follows
                 return state, _MARKER, start, _name_end(text, end + 2)
         return state, flags, start, end
     if kind == UNSPACED:
@@ -134,7 +158,7 @@ def _token(text: Array, start: int, letters: Alphabet) -> tuple[np.uint64, int, 
         return extend(state, letters.folded[second, 0]), _OVERLAPS if more else 0, start, end
     if kind >= KATAKANA:  # a run of katakana is a word, and a run of hiragana nearly always grammar
         state, end = SEED, start
-        while letters.classes[code] == kind:
+        while letters.classes[code] == kind or code in VOICING:
             state, end = add_letter(state, code, letters), after
             code, after = read(text, end, letters)
         return state, GLUE if kind == HIRAGANA else 0, start, end
@@ -162,19 +186,19 @@ def _word(text: Array, at: int, tagged: bool, letters: Alphabet) -> tuple[np.uin
             digits += kind == DIGIT
         elif kind == APOSTROPHE:
             ending = _clitic_end(text, after, letters)
-            if ending and text[after] | 32 != 116:  # Obama's, we'll: the word stands for the whole
+            if ending and text[after] | SMALL != T:  # Obama's, we'll: the word stands for the whole
                 after = ending
             elif not ending:  # l'affaire is two words, but don't is one
                 break
-        elif code == 46 and is_letter(last) and not is_letter(text[at - 2]) and _is_initial(text, after):
+        elif code == DOT and is_letter(last) and not is_letter(text[at - 2]) and _is_initial(text, after):
             pass  # U.S.A.
-        elif code in (44, 46) and is_digit(last) and is_digit(text[after]):
-            state = extend(state, code) if code == 46 else state  # 7.1 is not 71, but 3,000 is 3000
-        elif kind != IGNORED and not (tagged and code == 95):
+        elif code in (COMMA, DOT) and is_digit(last) and is_digit(text[after]):
+            state = extend(state, code) if code == DOT else state  # 7.1 is not 71, but 3,000 is 3000
+        elif kind != IGNORED and not (tagged and code == UNDERSCORE):
             break
         at = after
     flags = NUMBER | WEAK if digits == length else HASHTAG if tagged else 0
-    return state, GLUE if length == 1 and not digits and last < 0x900 else flags, at
+    return state, GLUE if length == 1 and not digits and last < _SYLLABIC else flags, at
 
 
 @inner
@@ -185,10 +209,10 @@ def _is_initial(text: Array, at: int) -> bool:
 @inner
 def _clitic_end(text: Array, at: int, letters: Alphabet) -> int:
     """The end of the s, t, d, m, ll, re or ve that closes a word here, or 0."""
-    first, second = text[at] | 32, text[at + 1] | 32
-    if (first == 108 and second == 108) or (first in (114, 118) and second == 101):
+    first, second = text[at] | SMALL, text[at + 1] | SMALL
+    if (first == L and second == L) or (first in (R, V) and second == E):
         at += 2
-    elif first in (115, 116, 100, 109):
+    elif first in (S, T, D, M):
         at += 1
     else:
         return 0
@@ -199,8 +223,8 @@ def _clitic_end(text: Array, at: int, letters: Alphabet) -> int:
 def _name_end(text: Array, at: int) -> int:
     """The end of an account or host name, such as ana_b, ana.bsky.social or ana@example.org."""
     while True:
-        joins = text[at] in (45, 46, 64) and (is_letter(text[at + 1]) or is_digit(text[at + 1]))
-        if not (is_letter(text[at]) or is_digit(text[at]) or text[at] == 95 or joins):
+        joins = text[at] in (HYPHEN, DOT, AT) and (is_letter(text[at + 1]) or is_digit(text[at + 1]))
+        if not (is_letter(text[at]) or is_digit(text[at]) or text[at] == UNDERSCORE or joins):
             return at
         at += 1
 
@@ -208,23 +232,25 @@ def _name_end(text: Array, at: int) -> int:
 @inner
 def _link_end(text: Array, start: int, word_end: int) -> int:
     """The end of the link that opens with this word, or 0 if none does."""
-    if text[word_end] == 58:
+    if text[word_end] == COLON:
         end = word_end
-        linked = text[end + 1] == 47 and text[end + 2] == 47
+        linked = text[end + 1] == SLASH and text[end + 2] == SLASH
     else:
         end = word_end
         # A host name has at most 253 bytes. The bound keeps a.b.c.d... from being read over and over.
         while end < start + 253 and (
-            is_letter(text[end]) or is_digit(text[end]) or (text[end] in (45, 46) and text[end + 1] > 47)
+            is_letter(text[end])
+            or is_digit(text[end])
+            or (text[end] in (HYPHEN, DOT) and text[end + 1] > SLASH)
         ):
             end += 1
         if end < word_end + 3 or not (is_letter(text[end - 1]) and is_letter(text[end - 2])):
             return 0
         suffix = _packed(text, end - 4)
-        linked = text[end] == 47 or suffix in (_COM, _ORG, _NET) or _packed(text, start) == _WWW
-    while linked and 32 < text[end] < 127 and text[end] not in (34, 41, 60, 62, 93):
+        linked = text[end] == SLASH or suffix in (_COM, _ORG, _NET) or _packed(text, start) == _WWW
+    while linked and BLANK < text[end] <= TILDE and text[end] not in _CLOSES_LINK:
         end += 1
-    while linked and text[end - 1] in (33, 44, 46, 63):
+    while linked and text[end - 1] in _FOLLOWS_LINK:
         end -= 1
     return end if linked else 0
 
@@ -236,7 +262,7 @@ _COM, _ORG, _NET, _WWW = (int.from_bytes(part) for part in (b".com", b".org", b"
 def _packed(text: Array, at: int) -> int:
     packed = 0
     for i in range(at, at + 4):
-        packed = packed << 8 | text[i] | 32
+        packed = packed << 8 | text[i] | SMALL
     return packed
 
 

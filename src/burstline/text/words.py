@@ -46,15 +46,12 @@ class WordReader:
 def words_of(tokens: Tokens, languages: Array, spans: bool = False) -> Words:
     tagged = np.flatnonzero(tokens.flags & HASHTAG)
     room = len(tokens.keys) + int((tokens.ends[tagged] - tokens.starts[tagged]).sum()) + 1
-    words = Words(
-        np.zeros(len(languages) + 1, np.int64),
-        *(np.empty(room, kind) for kind in (np.uint64, np.uint8, np.float32)),
-        np.empty((room if spans else 0, 2), np.uint32),
-        languages,
-        tokens.reposts,
-    )
-    _look_up(tokens, alphabet(), lexicon_for(languages), Splitter.new(), words)
-    return Words(words.offsets, *(column[: words.offsets[-1]] for column in words[1:5]), *words[5:])
+    offsets = np.zeros(len(languages) + 1, np.int64)
+    columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.float32)]
+    columns.append(np.empty((room if spans else 0, 2), np.uint32))
+    out = Words._make([offsets, *columns, languages, tokens.reposts])
+    _look_up(tokens, alphabet(), lexicon_for(languages), Splitter.new(), out)
+    return Words._make([offsets, *(column[: offsets[-1]] for column in columns), languages, tokens.reposts])
 
 
 @kernel
@@ -63,10 +60,14 @@ def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitte
     for post in range(len(out.languages)):
         language, opening = out.languages[post], 0
         for i in range(tokens.offsets[post], tokens.offsets[post + 1]):
-            flags, start, end = np.int64(tokens.flags[i]), np.int64(tokens.starts[i]), tokens.ends[i]
+            flags, start, end = (
+                int(np.int64(tokens.flags[i])),
+                int(np.int64(tokens.starts[i])),
+                tokens.ends[i],
+            )
             length = 0
             if flags & HASHTAG:
-                length = split(tokens.text, start, np.int64(end), letters, lexicon, language, space)
+                length = split(tokens.text, start, int(np.int64(end)), letters, lexicon, language, space)
             if not length:
                 count, opening = _add(
                     out, count, lexicon, language, tokens.keys[i], flags | opening, start, end
@@ -93,7 +94,7 @@ def _add(
     share = frequency(lexicon, language, key)
     if flags & NUMBER:  # wordfreq pools numbers; each digit makes one about ten times as rare
         share = np.float32(5e-4 if end - start == 1 else 5e-5 if end - start == 2 else 5e-6)
-    kept = (share < GLUE_FREQUENCY) & (flags & GLUE == 0)
+    kept = bool((share < GLUE_FREQUENCY) & (flags & GLUE == 0))
     out.keys[count], out.frequencies[count] = key, share
     out.flags[count] = flags | WEAK * (share >= WEAK_FREQUENCY)
     if len(out.spans):

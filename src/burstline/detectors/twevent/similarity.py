@@ -1,5 +1,6 @@
 """How alike two event segments are, in their posts' words and in their timing (equations 9 and 10)."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -38,15 +39,17 @@ def similarities(held: Rows, count: int, words: Rows, cuts: Array) -> Array:
     idf = np.log((len(words.offsets) - 1) / count_holders(words.offsets, terms, len(first))).astype(
         np.float32
     )
-    sizes = (len(first), len(terms), len(terms), len(first) + 1)
     space = _Space(
-        *(np.zeros(size, np.int32) for size in sizes),
-        np.zeros(count, np.float32),
-        np.zeros(count + 1, np.int32),
+        latest=np.zeros(len(first), np.int32),
+        earlier=np.zeros(len(terms), np.int32),
+        posts=np.zeros(len(terms), np.int32),
+        words=np.zeros(len(first) + 1, np.int32),
+        counts=np.zeros(count, np.float32),
+        holders=np.zeros(count + 1, np.int32),
     )
     totals = np.bincount(held.ids, minlength=count)
     similar = np.zeros((count, count), np.float32)
-    for start, stop in zip(cuts[:-1], cuts[1:], strict=True):
+    for start, stop in pairwise(cuts):
         if held.offsets[start] == held.offsets[stop]:
             continue
         products = np.zeros((count, count), np.float32)

@@ -1,0 +1,100 @@
+import random
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+import pytest
+
+from burstline.arrays import offsets_of
+from burstline.detectors.headline import most_central
+from burstline.detectors.tally import count_holders, renumber
+from burstline.detectors.twevent.bursts import Usage, bursty_probability, event_segments, expected_rate
+from burstline.detectors.twevent.clusters import Cluster, event_newsworthiness, mutual_neighbours, realistic
+from burstline.detectors.twevent.similarity import Rows, holdings, similarities
+from burstline.detectors.twevent.window import Segmented
+from burstline.text.words import WordReader
+from tests.naive import kernels, twevent
+
+
+def rows(lists):
+    return Rows(
+        offsets_of(np.array([len(row) for row in lists])),
+        np.array([i for row in lists for i in row], np.int32),
+    )
+
+
+def random_lists(rng, size, count=150):
+    return [rng.choices(range(-1, size), k=rng.randrange(6)) for _ in range(count)]
+
+
+@pytest.mark.parametrize("rate", [0.0005, 0.0205, 0.5])
+def test_bursty_probability_matches_the_paper(rate):
+    expected = [twevent.bursty_probability(f, 1000, rate) for f in range(600)]
+    assert bursty_probability(np.arange(600), 1000, np.full(600, rate)) == pytest.approx(expected)
+
+
+def test_the_expected_rate_moves_from_the_language_to_the_stream():
+    rates = [expected_rate(np.array([n / 10]), n, np.array([0.02]), 100)[0] for n in (0, 100, 10_000)]
+    assert rates == pytest.approx([0.02, 0.06, 0.1])
+
+
+def test_event_segments_are_the_top_root_n_by_burst_and_users():
+    # Segment 0 is everywhere, as usual. Segment 1 is one user's. Segments 2 to 7 have that many users.
+    posts = [[0, *([1] if i >= 8 else []), *(s for s in range(2, 8) if i < s)] for i in range(16)]
+    frame = pl.DataFrame({"id": list("abcdefghijklmnop"), "author": [None] * 8 + ["loud"] * 8})
+    held = rows(posts)
+    window = Segmented(frame, None, *held, *held, np.full(len(held.ids), 1e-6))
+    found = event_segments(window, Usage(np.array([10_000] + [20] * 7), 10_000))
+    assert held.ids[found.examples].tolist() == [7, 6, 5, 4]
+    assert found.numbers.tolist() == [7 - s if s >= 4 else -1 for s in held.ids]
+
+
+@pytest.mark.parametrize("count", [4, 30])
+def test_similarity_matches_the_paper(count):
+    rng = random.Random(count)
+    segments, words = random_lists(rng, count), random_lists(rng, 120)
+    at = sorted(rng.choices([0, 1, 3], k=150))
+    found = similarities(holdings(*rows(segments), count), count, rows(words), np.searchsorted(at, range(5)))
+    posts = [(m, s, [i for i in w if i >= 0]) for m, s, w in zip(at, segments, words, strict=True)]
+    for a, b in combinations(range(count), 2):
+        assert found[a, b] == found[b, a] == pytest.approx(twevent.similarity(a, b, posts), abs=1e-6)
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 50])
+@pytest.mark.parametrize("density", [0.05, 1])
+def test_clusters_match_the_paper(k, density):
+    rng = np.random.default_rng(k)
+    half = np.triu(rng.random((30, 30)) * (rng.random((30, 30)) < density), 1)
+    found = {tuple(c.segments.tolist()): c.cohesion for c in mutual_neighbours(half + half.T, k)}
+    assert found == pytest.approx(twevent.clusters((half + half.T).tolist(), k))
+
+
+def test_event_newsworthiness_is_mean_newsworthiness_times_density():
+    assert event_newsworthiness(Cluster(np.array([0, 2, 3]), 0.6), np.array([1, 9, 0.5, 0])) == pytest.approx(
+        0.1
+    )
+
+
+def test_tau_is_a_strict_bound_on_the_ratio_to_the_best():
+    assert realistic(np.array([2, 8, 2.1, 0]), 4).tolist() == [1, 2]
+    assert realistic(np.zeros(2), 4).tolist() == []
+
+
+def test_tallies_match_their_twins():
+    rng = random.Random(0)
+    lists, groups = random_lists(rng, 20), rng.choices(range(30), k=150)
+    assert count_holders(*rows(lists), 20).tolist() == kernels.holders(lists, range(150), 20)
+    assert count_holders(*rows(lists), 20, np.array(groups)).tolist() == kernels.holders(lists, groups, 20)
+    numbers, first = renumber(np.array([*groups, -1], np.int32))
+    assert (numbers[:-1].tolist(), first.tolist()) == kernels.number(groups)
+    assert numbers[-1] == -1
+
+
+def test_the_headline_matches_its_twin():
+    rng, vocabulary = random.Random(0), ["harbour", "granite", "violin", "falcon", "bridge", "storm"]
+    posts = [rng.choices(vocabulary, k=rng.randint(1, 5)) for _ in range(60)]
+    weight = dict(
+        zip(vocabulary, -np.log(WordReader("en").read(pl.Series(vocabulary)).frequencies), strict=True)
+    )
+    found = most_central(WordReader("en").read(pl.Series(map(" ".join, posts))), np.arange(0, 61, 10))
+    assert found.tolist() == [i + kernels.most_central(posts[i : i + 10], weight) for i in range(0, 60, 10)]
