@@ -35,4 +35,4 @@ class Spelled(NamedTuple):
             written += self.text[max(start, done) : end]
             done = end
         plain = html.unescape(written.decode()).replace("#", " ").replace("_", " ")
-        return " ".join(plain.lower().split())
+        return " ".join(plain.lower().split()).removesuffix("'s").removesuffix("’s")
