@@ -1,8 +1,9 @@
 """Keys are 64-bit hashes, the same in every process. An index turns them into small row numbers."""
 
 import numpy as np
+import polars as pl
 
-from burstline.arrays import Array
+from burstline.arrays import Array, offsets_of
 from burstline.compiled import inner, kernel, prefetch
 
 SEED = np.uint64(0xCBF29CE484222325)
@@ -10,6 +11,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _LOW = np.uint64(0xFFFFFFFF)
 _AHEAD = 16  # how many keys ahead a loop asks for memory
+_COPIED = 100_000  # texts at a time
 
 
 @inner
@@ -61,6 +63,23 @@ def enter(index: Array, key: np.uint64, new_row: int) -> np.int64:
     return np.int64(index[slot] & _LOW) - 1
 
 
+def hash_texts(texts: pl.Series) -> Array:
+    """A key for each text. Unlike polars' own hash it never changes, so it can be stored."""
+    keys = np.empty(len(texts), np.uint64)
+    for start in range(0, len(texts), _COPIED):
+        some = texts.slice(start, _COPIED)
+        data = np.frombuffer(some.str.join("").cast(pl.Binary).item(), np.uint8)
+        _hash_texts(data, offsets_of(some.str.len_bytes().to_numpy()), keys[start : start + _COPIED])
+    return keys
+
+
+def spread(numbers: Array) -> Array:
+    """Keys for whole numbers, different for different numbers."""
+    keys = numbers.astype(np.uint64) * _ODD
+    keys ^= keys >> _HALF
+    return keys
+
+
 def empty_index(keys: int) -> Array:
     """An index with room for this many keys."""
     return np.zeros(1 << (keys + keys // 2 + 1).bit_length(), np.uint64)
@@ -102,3 +121,12 @@ def _find_all(index: Array, keys: Array, rows: Array) -> None:
     for i in range(len(keys)):
         prefetch(index, home(index, keys[min(i + _AHEAD, len(keys) - 1)]))
         rows[i] = find(index, keys[i])
+
+
+@kernel
+def _hash_texts(data: Array, offsets: Array, keys: Array) -> None:
+    for row in range(len(keys)):
+        state = SEED
+        for at in range(offsets[row], offsets[row + 1]):
+            state = extend(state, data[at])
+        keys[row] = seal(state)

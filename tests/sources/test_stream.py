@@ -45,10 +45,12 @@ def test_no_authors():
     assert "each post counts as its own author" in summary.notes[0]
 
 
-def test_made_ids_follow_the_documented_hash():
-    value = 0xCBF29CE484222325
+def test_made_ids_never_change():
+    value, odd = 0xCBF29CE484222325, 0x9E3779B97F4A7C15
     for byte in "1709251200000000\x1fana\x1fCafé\x1f\x1f".encode():
-        value = (value ^ byte) * 0x100000001B3 % 2**64
+        value = (value ^ byte) * odd % 2**64
+    value = (value ^ value >> 32) * odd % 2**64
+    value ^= value >> 32
     assert read(frame([0], author=["ana"], text=["Café"]))[0]["id"].item() == f"p{value:016x}"
 
 

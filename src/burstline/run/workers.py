@@ -14,7 +14,15 @@ _MOST_THREADS = 8  # each holds a batch in memory, and more than this wait on th
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`, with a few items under way at a time."""
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    return _map(work, items, min(os.cpu_count() or 1, _MOST_THREADS))
+
+
+def ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`, one item after another, but in a thread that keeps a little ahead of the caller."""
+    return _map(work, items, 1)
+
+
+def _map(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
     pending: deque[Future[R]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         try:

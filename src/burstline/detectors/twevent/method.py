@@ -75,7 +75,7 @@ def detect_window(
             best = segments[np.argsort(-newsworthiness[segments], kind="stable")[:NAMING_SEGMENTS]]
             key = int(model.keys[window.segments[bursty.examples[best[0]]]]) ^ start
             names = [spelled.spell(position) for position in positions[best]]
-            findings.append(Finding(key, end, scores[kept], names, members))
+            findings.append(Finding(key, end, scores[kept], members, names))
     return describe(findings, window.posts, window.languages, parameters.zone)
 
 

@@ -1,0 +1,43 @@
+"""What every streaming detector does. Time is the posts' time, and the size of a batch changes nothing."""
+
+from typing import NamedTuple, Protocol, TypeAlias
+
+import polars as pl
+
+from burstline.arrays import Array
+from burstline.events import Event
+from burstline.posts import Posts
+from burstline.text.words import Words
+
+State: TypeAlias = dict[str, Array | pl.DataFrame]
+"""Plain arrays and tables, which can be stored without pickle. They are copies, safe to keep."""
+
+
+class Placement(NamedTuple):
+    """Where the posts of a batch went. A story's number is that of its founding post in the stream, from 0."""
+
+    stories: Array  # by post, as it arrived
+    novelty: Array  # by post: higher is newer
+    merges: Array  # rows of (story, the story that it became part of), in order
+
+
+class StreamingDetector(Protocol):
+    def add(self, posts: Posts, words: Words) -> Placement:
+        """Take the next posts, none of them earlier than those before."""
+
+    def changes(self, *, closed_only: bool = False) -> list[Event]:
+        """The events that are new or have changed since they were last returned.
+
+        With `closed_only`, just those that can change no more, so that a file's events are described once.
+        """
+
+    def finish(self) -> list[Event]:
+        """End the stream, and return the events that are still owed."""
+
+    def notes(self) -> list[str]:
+        """Sentences for the user, such as why there is no event."""
+
+    def save(self) -> State: ...
+
+    def restore(self, state: State) -> None:
+        """Go on from a state saved by a detector with the same settings."""
