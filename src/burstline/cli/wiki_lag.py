@@ -1,0 +1,51 @@
+"""`burstline wiki lag`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+import burstline
+from burstline.cli.options import read_options
+
+
+@click.command()
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.option(
+    "--pageviews", metavar="PATH", multiple=True, required=True, help="Page-view file or folder; repeatable."
+)
+@click.option("--project", metavar="WIKI", default="en", show_default=True, help="Which wiki's views.")
+@click.option(
+    "--new-page-views",
+    metavar="N",
+    type=click.IntRange(min=0),
+    default=1000,
+    show_default=True,
+    help="Views with which a new page counts as a spike.",
+)
+@click.option("--method", metavar="NAME", default="first-story", show_default=True, help="Finds the events.")
+@click.option("--min-size", metavar="N", type=int, help="Posts that a first story needs.  [default: 30]")
+@read_options
+def lag(
+    inputs: Sequence[str], pageviews: Sequence[str], project: str, new_page_views: int, **options: Any
+) -> None:
+    """Measure how far Wikipedia's readers lag behind your posts.
+
+    Finds the events in the INPUT files, and gives their distance to the nearest spiking title at each shift
+    in hours. A negative latency means that Wikipedia comes later.
+    """
+    from rich.console import Console
+
+    from burstline.output import activity, terminal
+    from burstline.wikipedia.lag import conclusion, lag_table
+    from burstline.wikipedia.spikes import find_spikes
+
+    with activity.showing(Console(stderr=True)):
+        result = burstline.detect(list(inputs), **options)
+        spikes = find_spikes(list(pageviews), project=project, new_page_views=new_page_views)
+        rows = lag_table(result.events, spikes.table, spikes.hours, options["lang"])
+
+    click.echo("Latency (hours)  Mean distance  Standard deviation")
+    for row in rows:
+        click.echo(f"{row.latency:>15}  {row.mean:>13.3f}  {row.deviation:>18.3f}")
+    terminal.say(Console(), [conclusion(rows), *result.summary(), *spikes.notes])
