@@ -8,6 +8,16 @@ NAMING_SEGMENTS = 5
 
 
 @dataclass(frozen=True, slots=True)
+class Confirmation:
+    """A Wikipedia page whose views spiked around the time of an event, and whose title fits its text."""
+
+    title: str
+    hour: datetime  # the start of the hour of the spike
+    z: float  # standard deviations above the page's usual views
+    similarity: float  # of the title to the event's text, from 0 to 1
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     """Something that happened, and the posts that say so. Times carry an offset."""
 
@@ -23,3 +33,4 @@ class Event:
     volume: list[int]  # posts in each of VOLUME_BINS equal slices from start to end
     first_post_id: str
     post_ids: list[str]  # in order of time
+    wikipedia: Confirmation | None = None

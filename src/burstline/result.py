@@ -1,6 +1,6 @@
 """What a run hands back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, overload
@@ -9,9 +9,10 @@ import polars as pl
 
 from burstline.events import Event
 from burstline.output import files, notebook, tables, wording
-from burstline.settings import Settings
+from burstline.settings import Settings, require_assignments
 
 if TYPE_CHECKING:
+    from burstline.detectors.contract import Placement
     from burstline.sources import Stream
 
 
@@ -23,6 +24,7 @@ class Result:
     settings: Settings
     stream: "Stream"
     notes: list[str]  # the detector's sentences, such as why there is no event
+    placements: "Sequence[Placement]" = ()  # of each batch, from a streaming method
 
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
@@ -45,9 +47,16 @@ class Result:
         """A row per event and post: event_id, post_id, time, author, text and link."""
         return tables.post_table(self.events, self.stream, self.settings.timezone)
 
+    def assignments(self) -> pl.DataFrame:
+        """A row per post of the input: id, story and novelty (higher is newer). For streaming methods."""
+        from burstline.run.streaming import assignments
+
+        require_assignments(self.settings.method)
+        return assignments(self.stream, self.placements)
+
     def write(self, path: str | PathLike[str]) -> None:
         """Write the events to a .jsonl, .csv or .parquet file."""
-        files.check_paths([path], self.stream.summary.inputs)
+        files.check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths])
         files.write(self.to_frame(), path)
 
     def summary(self) -> list[str]:

@@ -4,7 +4,9 @@ Nothing heavy is imported here, so that the command line can show its help at on
 """
 
 import math
+import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -13,8 +15,16 @@ from burstline.errors import BurstlineError
 
 _TWEVENT = ("window", "subwindows", "neighbours", "tau")
 # Each method, with the options that only it takes.
-METHODS = {"twevent": _TWEVENT, "twevent-unigram": _TWEVENT}
+METHODS = {
+    "twevent": _TWEVENT,
+    "twevent-unigram": _TWEVENT,
+    "first-story": ("min_size", "deferral", "rank"),
+    "edcow": ("window",),
+}
+STREAMING_METHODS = ("first-story",)  # these take a post at a time, and give each one a story
 DEFAULT_METHOD = "twevent"
+DEFAULT_PROJECT = "en"
+DEFAULT_NEW_PAGE_VIEWS = 1000
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -53,6 +63,18 @@ class Settings:
     subwindows: int | None = None
     neighbours: int | None = None
     tau: float | None = None
+    min_size: int | None = None
+    deferral: str | timedelta | None = None
+    rank: str | None = None
+    pageviews: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None = None
+    project: str = DEFAULT_PROJECT
+    new_page_views: int = DEFAULT_NEW_PAGE_VIEWS
+
+    @property
+    def pageview_paths(self) -> list[str]:
+        """The files and folders of page views, however many were given."""
+        given = [self.pageviews] if isinstance(self.pageviews, str | os.PathLike) else self.pageviews or []
+        return [os.path.expanduser(path) for path in given]
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -71,6 +93,20 @@ class Settings:
         _require(self.neighbours, "neighbours", 1, 1000)
         if self.tau is not None and not self.tau > 1:
             raise BurstlineError(f"--tau {self.tau} would let no event through. Give a number above 1.")
+        _require(self.min_size, "min_size", 1, 10**9)
+        if self.deferral is not None and not timedelta(0) <= duration(self.deferral) <= timedelta(366):
+            raise BurstlineError("--deferral is out of range. Give a length from 0s to 366d.")
+        if self.rank not in (None, "size", "users"):
+            raise BurstlineError(f"There is no ranking {self.rank!r}. Give --rank size or users.")
+        _require(self.new_page_views, "new_page_views", 0)
+
+
+def require_assignments(method: str) -> None:
+    if method in METHODS and method not in STREAMING_METHODS:
+        raise BurstlineError(
+            f"The {method} method does not give each post a story, so it has no assignments. "
+            f"Use --method {' or '.join(STREAMING_METHODS)}."
+        )
 
 
 def flag(name: str) -> str:

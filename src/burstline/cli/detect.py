@@ -9,6 +9,7 @@ import click
 import burstline
 from burstline import progress
 from burstline.cli.options import DEFAULT_TOP, output_options, read_options, settings_options
+from burstline.settings import require_assignments
 
 if TYPE_CHECKING:
     from burstline.result import Result
@@ -17,17 +18,26 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @output_options
+@click.option("--assignments", metavar="FILE", help="Write the story and novelty of every post, a row each.")
 @read_options
 @settings_options
 def detect(
-    inputs: Sequence[str], outputs: Sequence[str], posts: str | None, top: int | None, **options: Any
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    posts: str | None,
+    top: int | None,
+    assignments: str | None,
+    **options: Any,
 ) -> None:
     """Find the events in files of posts.
 
     Each INPUT is a Parquet, CSV or JSON Lines file with the columns time and text, and if possible
     id and author.
     """
-    run(lambda: burstline.detect(list(inputs), **options), inputs, outputs, posts, top)
+    if assignments is not None:
+        require_assignments(options["method"])
+    sources = [*inputs, *options["pageviews"]]
+    run(lambda: burstline.detect(list(inputs), **options), sources, outputs, posts, top, assignments)
 
 
 def run(
@@ -36,13 +46,14 @@ def run(
     outputs: Sequence[str],
     posts: str | None,
     top: int | None,
+    assignments: str | None = None,
 ) -> None:
     """Find events with progress on show, then write and list them."""
     from rich.console import Console
 
     from burstline.output import activity, files, terminal
 
-    paths = [*outputs] if posts is None else [*outputs, posts]
+    paths = [path for path in (*outputs, posts, assignments) if path is not None]
     files.check_paths(paths, inputs)
     with activity.showing(Console(stderr=True)):
         result = find()
@@ -54,6 +65,9 @@ def run(
         if posts is not None:
             progress.report(f"Writing {posts}")
             files.write(kept.posts(), posts)
+        if assignments is not None:
+            progress.report(f"Writing {assignments}")
+            files.write(result.assignments(), assignments)
 
     console = Console()
     terminal.show_events(console, result.events, top or DEFAULT_TOP)

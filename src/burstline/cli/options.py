@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import click
 
-from burstline.settings import DEFAULT_METHOD, METHODS
+from burstline.settings import DEFAULT_METHOD, DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT, METHODS
 
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -33,14 +33,34 @@ read_options = _group(
 
 method_option = _option("--method", "NAME", f"One of {', '.join(METHODS)}.", default=DEFAULT_METHOD)
 
+spike_options = _group(
+    _option(
+        "--project", "CODE", "The Wikipedia whose page views count, such as fr.", default=DEFAULT_PROJECT
+    ),
+    _option(
+        "--new-page-views",
+        "N",
+        "Views that a page unseen for 24 hours needs in order to spike.",
+        type=int,
+        default=DEFAULT_NEW_PAGE_VIEWS,
+    ),
+)
+
 settings_options = _group(
     method_option,
-    _option("--window", "LENGTH", "Twevent's time window, such as 1h.  [default: 1d]"),
+    _option("--window", "LENGTH", "The time window of Twevent and EDCoW, such as 1h.  [default: 1d]"),
     _option(
         "--subwindows", "N", "Parts of a window in which segments are compared.  [default: 12]", type=int
     ),
     _option("--neighbours", "N", "Nearest segments that may share an event.  [default: 3]", type=int),
     _option("--tau", "NUMBER", "Higher keeps more events.  [default: 4; 3 for twevent-unigram]", type=float),
+    _option("--min-size", "N", "Posts that a first-story thread needs.  [default: 30]", type=int),
+    _option("--deferral", "LENGTH", "How long first-story waits for follow-ups.  [default: 1h]"),
+    _option("--rank", "size|users", "How first-story orders its events.  [default: users]"),
+    _option(
+        "--pageviews", "PATH", "Confirm events by these Wikipedia page views; repeatable.", multiple=True
+    ),
+    spike_options,
 )
 
 output_options = _group(

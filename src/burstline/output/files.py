@@ -33,6 +33,8 @@ def check_paths(outputs: Iterable[str | PathLike[str]], inputs: Iterable[str]) -
                 raise BurstlineError(f"{path} is not an ordinary file. Choose another name for the output.")
             if target.exists() and any(source.exists() and source.samefile(target) for source in sources):
                 raise BurstlineError(f"{path} is also an input. Choose another name for the output.")
+            if target.exists() and any(source.resolve() in target.parents for source in sources):
+                raise BurstlineError(f"{path} is in a folder of inputs. Write the output somewhere else.")
             if not all(os.access(place, os.W_OK) for place in (target.parent, target) if place.exists()):
                 raise BurstlineError(f"Cannot write {path}: permission denied. Choose another place.")
         if target in seen:
@@ -83,7 +85,8 @@ def _write_jsonl(table: pl.DataFrame, file: BinaryIO) -> None:
 
 
 def _write_csv(table: pl.DataFrame, file: BinaryIO) -> None:
-    table = _with_iso_times(table.drop("post_ids", strict=False))  # they would overflow a cell
+    table = table.drop("post_ids", strict=False)  # they would overflow a cell
+    table = _with_iso_times(table.unnest(pl.selectors.struct(), separator="_"))
     table = table.select(_cell(pl.col(name), kind).alias(name) for name, kind in table.schema.items())
     text = pl.col(pl.String)
     is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NEGATIVE)
@@ -103,7 +106,14 @@ _WRITERS: dict[str, Callable[[pl.DataFrame, BinaryIO], None]] = {
 
 
 def _with_iso_times(table: pl.DataFrame) -> pl.DataFrame:
-    return table.with_columns(pl.col(pl.Datetime("us", "*")).dt.to_string(_ISO_8601))
+    return table.select(_iso_times(pl.col(name), kind).alias(name) for name, kind in table.schema.items())
+
+
+def _iso_times(value: pl.Expr, kind: object) -> pl.Expr:
+    if isinstance(kind, pl.Struct):
+        parts = (_iso_times(value.struct[part.name], part.dtype).alias(part.name) for part in kind.fields)
+        return pl.when(value.is_not_null()).then(pl.struct(*parts))
+    return value.dt.to_string(_ISO_8601) if isinstance(kind, pl.Datetime) else value
 
 
 def _cell(value: pl.Expr, kind: pl.DataType) -> pl.Expr:

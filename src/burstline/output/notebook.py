@@ -3,7 +3,7 @@
 from html import escape
 
 from burstline.events import Event
-from burstline.output.wording import chart, count, period, plain, size
+from burstline.output.wording import chart, confirmation, count, period, plain, size
 
 _SHOWN = 20
 _HEADINGS = ("", "Event", "When", "Volume", "Size", "Score")
@@ -12,6 +12,7 @@ _HEADINGS = ("", "Event", "When", "Volume", "Size", "Score")
 def as_text(events: list[Event], summary: list[str]) -> str:
     rows = [
         f"{rank:>3}. {event.start:%Y-%m-%d %H:%M}  {plain(', '.join(event.segments))} ({size(event)})"
+        + (f"  {plain(confirmation(event))}" if event.wikipedia else "")
         for rank, event in enumerate(events[:_SHOWN], 1)
     ]
     return "\n".join([*map(plain, summary), *rows, *_rest(events)])
@@ -29,7 +30,8 @@ def as_html(events: list[Event], summary: list[str]) -> str:
 def _row(rank: int, event: Event) -> str:
     cells = (
         rank,
-        f"<b><bdi>{_text(', '.join(event.segments))}</bdi></b><br><bdi>{_text(event.headline)}</bdi>",
+        f"<b><bdi>{_text(', '.join(event.segments))}</bdi></b><br><bdi>{_text(event.headline)}</bdi>"
+        + (f"<br><i>{_text(confirmation(event))}</i>" if event.wikipedia else ""),
         period(event.start, event.end),
         f'<span style="font-family:monospace;white-space:nowrap">{chart(event.volume)}</span>',
         size(event),

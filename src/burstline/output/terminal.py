@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from burstline.events import Event
-from burstline.output.wording import ASCII_BARS, BARS, chart, count, period, plain, size
+from burstline.output.wording import ASCII_BARS, BARS, chart, confirmation, count, period, plain, size
 
 if TYPE_CHECKING:
     from burstline.run.segment import ScoredSegment
@@ -63,6 +63,7 @@ def _event_lines(console: Console, event: Event, width: int) -> list[Text]:
         *headline,
         Text.assemble((chart(event.volume, bars), "cyan"), "  ", period(event.start, event.end)),
         Text(f"{size(event)}, score {event.score:.3g}", "dim"),
+        *(_wrap(console, confirmation(event), width, "green") if event.wikipedia else []),
     ]
 
 

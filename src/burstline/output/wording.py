@@ -42,6 +42,12 @@ def size(event: Event) -> str:
     return f"{count(event.posts, 'post')}, {count(event.authors, 'author')}"
 
 
+def confirmation(event: Event) -> str:
+    """What Wikipedia's page views say of an event, or nothing."""
+    page = event.wikipedia
+    return f"Wikipedia: {page.title} spiked at {page.hour:%Y-%m-%d %H:%M}" if page else ""
+
+
 def totals(read: "InputSummary", events: int, settings: Settings) -> str:
     found = count(events, "event") if events else "no events"
     when = ""

@@ -1,13 +1,15 @@
 """Detecting the events of a finished input."""
 
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
+from burstline.detectors.contract import StreamingDetector
 from burstline.errors import BurstlineError
 from burstline.result import Result
-from burstline.run import twevent
-from burstline.settings import ReadOptions, Settings
-from burstline.sources import Source, open_stream
+from burstline.run.streaming import Replay, replay
+from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
+from burstline.sources import Source, Stream, open_stream
 from burstline.text.languages import chosen_language
 
 
@@ -18,9 +20,33 @@ def detect(source: Source, **options: Any) -> Result:
     """
     reading, settings = _split(options)
     stream = open_stream(source, reading)
-    events, notes = twevent.run(stream, settings)
+    events, notes, placements = _find(stream, settings)
+    if settings.pageview_paths:
+        from burstline.run.confirm import confirm
+
+        events, remarks = confirm(events, settings)
+        notes = [*notes, *remarks]
     events.sort(key=lambda event: (-event.score, event.start, event.id))
-    return Result(events, settings, stream, notes)
+    return Result(events, settings, stream, notes, placements)
+
+
+def streaming_detector(settings: Settings) -> StreamingDetector:
+    """A new detector for one of STREAMING_METHODS. Only the chosen method's code is loaded."""
+    from burstline.detectors.first_story.method import FirstStory
+
+    return FirstStory(settings)
+
+
+def _find(stream: Stream, settings: Settings) -> Replay:
+    if settings.method in STREAMING_METHODS:
+        return replay(stream, streaming_detector(settings), settings)
+    if settings.method == "edcow":
+        from burstline.run import edcow
+
+        return Replay(*edcow.run(stream, settings))
+    from burstline.run import twevent
+
+    return Replay(*twevent.run(stream, settings))
 
 
 def _split(options: dict[str, Any]) -> tuple[ReadOptions, Settings]:
@@ -32,4 +58,7 @@ def _split(options: dict[str, Any]) -> tuple[ReadOptions, Settings]:
     settings = Settings(**{name: options[name] for name in options.keys() & detecting})
     if settings.lang is not None:
         chosen_language(settings.lang)  # fail before a long read
+    for path in settings.pageview_paths:
+        if not Path(path).exists():
+            raise BurstlineError(f"There is no file or folder {path}. Check the path given to --pageviews.")
     return ReadOptions(**{name: options[name] for name in options.keys() & reading}), settings

@@ -1,5 +1,6 @@
 """Replaying a finished input through a streaming detector."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ BATCH = 32_768
 class Replay(NamedTuple):
     events: list[Event]
     notes: list[str]
-    placements: list[Placement]
+    placements: Sequence[Placement] = ()
 
 
 def replay(stream: Stream, detector: StreamingDetector, settings: Settings) -> Replay:
@@ -39,7 +40,7 @@ def replay(stream: Stream, detector: StreamingDetector, settings: Settings) -> R
     return Replay(events + detector.finish(), detector.notes(), placements)
 
 
-def assignments(stream: Stream, placements: list[Placement]) -> pl.DataFrame:
+def assignments(stream: Stream, placements: Sequence[Placement]) -> pl.DataFrame:
     """A row per post: its id, its story after all merges, and its novelty."""
     nothing = Placement(np.empty(0, np.int64), np.empty(0, np.float32), np.empty((0, 2), np.int64))
     stories, novelty, merges = map(np.concatenate, zip(nothing, *placements, strict=True))
