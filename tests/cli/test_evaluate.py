@@ -84,3 +84,8 @@ def test_bad_input_gets_one_line(posts, capsys, args, message):
     assert not out
     assert message in err
     assert len(err.splitlines()) == 1
+
+
+def test_precision_at_n_follows_the_order_of_the_file(capsys):
+    result = scores(capsys, "posts.parquet", "events.jsonl", "--at", "1", "--at", "2", "--at", "4")
+    assert [result[f"precision_at_{n}"] for n in (1, 2, 4)] == [0, 0.5, None]

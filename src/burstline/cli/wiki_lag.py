@@ -7,6 +7,7 @@ import click
 
 import burstline
 from burstline.cli.options import read_options
+from burstline.settings import DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT
 
 
 @click.command()
@@ -14,12 +15,14 @@ from burstline.cli.options import read_options
 @click.option(
     "--pageviews", metavar="PATH", multiple=True, required=True, help="Page-view file or folder; repeatable."
 )
-@click.option("--project", metavar="WIKI", default="en", show_default=True, help="Which wiki's views.")
+@click.option(
+    "--project", metavar="WIKI", default=DEFAULT_PROJECT, show_default=True, help="Which wiki's views."
+)
 @click.option(
     "--new-page-views",
     metavar="N",
     type=click.IntRange(min=0),
-    default=1000,
+    default=DEFAULT_NEW_PAGE_VIEWS,
     show_default=True,
     help="Views with which a new page counts as a spike.",
 )

@@ -1,5 +1,6 @@
 """How well reported events match labelled ones. docs/evaluation.md defines each score."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -64,6 +65,12 @@ def score_events(posts: pl.DataFrame, detections: pl.DataFrame) -> EventScores:
         coverage=found.select(pl.mean("coverage")).item(),
         posts_to_detect=found.select(pl.median("seen")).item(),
     )
+
+
+def precision_at(posts: pl.DataFrame, detections: pl.DataFrame, ranks: Iterable[int]) -> dict[int, float]:
+    """For each rank n that the detections reach, the share of the first n that are real."""
+    real = _real_detections(_members(posts, detections))["detection"]
+    return {n: int((real < n).sum()) / n for n in ranks if n <= detections.height}
 
 
 def _members(posts: pl.DataFrame, detections: pl.DataFrame) -> pl.DataFrame:

@@ -1,0 +1,63 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from burstline import detect
+from burstline.cli import main
+from burstline.evaluation.scripts import SCRIPTS
+from burstline.evaluation.simulate import at, chatter, combine, event
+from burstline.events import Confirmation
+from burstline.run.confirm import confirm, rescored
+from burstline.settings import Settings
+from tests.wikipedia.pairs import story
+
+
+@pytest.fixture(scope="module")
+def views(tmp_path_factory):
+    """Mount Etna spikes in the hour from 62."""
+    rng = np.random.default_rng(0)
+    usual = {"Glasgow": 90_000, "Mount Etna": 500, "Tea": 100}
+    rows = [
+        (at(hour=hour + 1), title, rng.poisson(rate * (40 if (title, hour) == ("Mount Etna", 62) else 1)))
+        for hour in range(72)
+        for title, rate in usual.items()
+    ]
+    path = tmp_path_factory.mktemp("views") / "views.parquet"
+    pl.DataFrame(rows, ["hour_end", "title", "views"], orient="row").write_parquet(path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def posts():
+    return combine(chatter(days=3), event(at(hour=60), 300, hours=1, script=SCRIPTS[2]))
+
+
+@pytest.mark.parametrize(
+    ("method", "order"), [("first-story", "dcab"), ("twevent", "abcd"), ("fused", "acbd")]
+)
+def test_each_method_has_its_own_order(method, order):
+    events = [story(name, score=score) for name, score in zip("abcd", (90, 50, 40, 0.5), strict=True)]
+    found = [None, None, Confirmation("C", at(), 5, 0.5), Confirmation("D", at(), 4, 0.501)]
+    events = rescored(events, found, method)
+    assert [item.wikipedia for item in events] == found
+    assert "".join(item.id for item in sorted(events, key=lambda item: -item.score)) == order
+
+
+def test_notes_count_the_events_that_the_views_miss(views):
+    settings = Settings(pageviews=views)
+    events, notes = confirm([story("Mount Etna erupts", hour) for hour in (60, 70, 200, 300)], settings)
+    assert [bool(item.wikipedia) for item in events] == [True, False, False, False]
+    assert "not checked: 2; checked in part: 1" in notes[1]
+    assert "do not cover" not in " ".join(confirm(events[:1], settings)[1])
+
+
+@pytest.mark.parametrize("method", ["twevent", "first-story"])
+def test_detect_confirms_an_event(posts, views, method):
+    page = detect(posts, method=method, pageviews=views, timezone="Europe/Rome")[0].wikipedia
+    assert (page.title, page.hour.isoformat()) == ("Mount Etna", "2024-03-06T15:00:00+01:00")
+
+
+def test_the_lag_command_finds_the_lag(posts, views, tmp_path, capsys):
+    posts.write_parquet(tmp_path / "posts.parquet")
+    assert main(["wiki", "lag", str(tmp_path / "posts.parquet"), "--pageviews", str(views)]) == 0
+    assert "lags by 2 hours" in capsys.readouterr().out
