@@ -74,7 +74,7 @@ class Settings:
     def pageview_paths(self) -> list[str]:
         """The files and folders of page views, however many were given."""
         given = [self.pageviews] if isinstance(self.pageviews, str | os.PathLike) else self.pageviews or []
-        return [os.path.expanduser(path) for path in given]
+        return [os.path.expanduser(path) for path in given]  # noqa: PTH111 (Path fails on an unknown user)
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

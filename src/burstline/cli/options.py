@@ -55,7 +55,7 @@ settings_options = _group(
     _option("--neighbours", "N", "Nearest segments that may share an event.  [default: 3]", type=int),
     _option("--tau", "NUMBER", "Higher keeps more events.  [default: 4; 3 for twevent-unigram]", type=float),
     _option("--min-size", "N", "Posts that a first-story thread needs.  [default: 30]", type=int),
-    _option("--deferral", "LENGTH", "How long first-story waits for follow-ups.  [default: 1h]"),
+    _option("--deferral", "LENGTH", "How long first-story waits for follow-ups.  [default: 10m]"),
     _option("--rank", "size|users", "How first-story orders its events.  [default: users]"),
     _option(
         "--pageviews", "PATH", "Confirm events by these Wikipedia page views; repeatable.", multiple=True

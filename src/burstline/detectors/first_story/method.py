@@ -1,0 +1,132 @@
+"""The stages of first story detection, and when a thread is reported."""
+
+from datetime import timedelta
+
+import numpy as np
+
+from burstline.arrays import Array
+from burstline.detectors.archive import Archive
+from burstline.detectors.contract import Placement, State
+from burstline.detectors.describe import Finding, describe
+from burstline.detectors.first_story.hyperplanes import buckets_of
+from burstline.detectors.first_story.neighbours import MEMORY, Index, search
+from burstline.detectors.first_story.ranking import by_users
+from burstline.detectors.first_story.threads import Threads, link
+from burstline.detectors.first_story.vectors import Frequencies, Vectors, weigh
+from burstline.events import Event
+from burstline.hashing import hash_texts
+from burstline.posts import DAY, Posts
+from burstline.settings import Settings, duration, zone
+from burstline.text.words import Words
+
+MIN_SIZE = 30
+DEFERRAL = timedelta(minutes=10)
+
+_NO_MERGES = np.empty((0, 2), np.int64)
+# A spell that is large enough: when it began, when it is to be reported, and its size when it last was.
+_CANDIDATE = np.dtype([(name, np.int64) for name in ("spell", "start", "due", "told")])
+
+
+class FirstStory:
+    """A `StreamingDetector`. A thread is reported once it is both large enough and older than the deferral."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._min_size = settings.min_size or MIN_SIZE
+        deferral = DEFERRAL if settings.deferral is None else duration(settings.deferral)
+        self._deferral = deferral // timedelta(microseconds=1)
+        self._span = max(DAY, self._deferral)
+        self._frequencies, self._vectors = Frequencies.new(), Vectors.new(MEMORY)
+        self._index, self._threads = Index.new(), Threads.new()
+        self._archive = Archive()
+        self._candidates: Array = np.empty(0, _CANDIDATE)
+        self._posts = self._clock = self._largest = 0
+
+    def add(self, posts: Posts, words: Words) -> Placement:
+        times = posts["time"].to_physical().to_numpy(writable=True)
+        vectors = weigh(words, self._frequencies)
+        neighbours, cosines = search(vectors, buckets_of(vectors), self._posts, self._vectors, self._index)
+        links = link(neighbours, cosines, times, self._posts, self._span, self._threads)
+
+        grown = links.sizes == self._min_size
+        new = np.zeros(grown.sum(), _CANDIDATE)
+        new["spell"], new["start"] = links.spells[grown], links.starts[grown]
+        new["due"] = np.maximum(new["start"] + self._deferral, times[grown])
+        self._candidates = np.append(self._candidates, new)
+        if len(posts):
+            self._posts, self._clock = self._posts + len(posts), int(times[-1])
+            self._largest = max(self._largest, int(links.sizes.max()))
+            self._archive.add(posts, links.spells, _NO_MERGES, language=words.languages)
+            self._archive.sweep(self._wanted)
+        return Placement(links.threads.copy(), 1 - cosines, _NO_MERGES)
+
+    def changes(self, *, closed_only: bool = False) -> list[Event]:
+        due = self._candidates["due"] <= self._clock
+        closed = due & ~self._open(self._candidates["spell"], self._candidates["start"])
+        events = self._tell(closed if closed_only else due)
+        self._candidates = self._candidates[~closed]
+        return events
+
+    def finish(self) -> list[Event]:
+        events = self._tell(np.ones(len(self._candidates), bool))
+        self._candidates = self._candidates[:0]
+        return events
+
+    def notes(self) -> list[str]:
+        if not 0 < self._largest < self._min_size:
+            return []
+        return [
+            f"No thread reached {self._min_size:,} posts; the largest had {self._largest:,}. "
+            "A lower --min-size reports smaller ones."
+        ]
+
+    def save(self) -> State:
+        self._archive.sweep(self._wanted, now=True)
+        return {
+            **{name: array.copy() for name, array in self._arrays().items()},
+            **self._archive.save(),
+            "candidates": self._candidates.copy(),
+            "progress": np.array([self._posts, self._clock, self._largest]),
+        }
+
+    def restore(self, state: State) -> None:
+        for name, array in self._arrays().items():
+            array[:] = state[name]
+        self._archive.restore(state)
+        self._candidates = np.array(state["candidates"])
+        self._posts, self._clock, self._largest = np.array(state["progress"]).tolist()
+
+    def _arrays(self) -> dict[str, Array]:
+        return {
+            f"{type(part).__name__.lower()}_{name}": array
+            for part in (self._frequencies, self._vectors, self._index, self._threads)
+            for name, array in part._asdict().items()
+        }
+
+    def _open(self, spells: Array, starts: Array) -> Array:
+        """Which of these spells a later post could still join."""
+        return (self._posts - spells < MEMORY) & (self._clock - starts <= self._span)
+
+    def _wanted(self) -> Array:
+        recent = np.arange(max(self._posts - MEMORY, 0), self._posts)
+        still_open = recent[self._open(recent, self._threads.starts[recent % MEMORY])]
+        return np.append(still_open, np.setdiff1d(self._candidates["spell"], still_open, assume_unique=True))
+
+    def _tell(self, asked: Array) -> list[Event]:
+        """Describe those of the candidates asked for that have grown since they were last described."""
+        if not asked.any():
+            return []
+        rows = np.flatnonzero(asked)
+        members = self._archive.members(self._candidates["spell"][rows])
+        sizes = np.diff(members.offsets)
+        grown = np.flatnonzero(sizes > self._candidates["told"][rows])
+        self._candidates["told"][rows] = sizes
+        if not len(grown):
+            return []
+        groups, posts = [members.of(i) for i in grown.tolist()], members.posts
+        languages = posts["language"].to_numpy()
+        scores = sizes[grown] if self._settings.rank == "size" else by_users(groups, posts, languages)
+        keys = hash_texts(posts["id"].gather(members.rows[members.offsets[grown]]))
+        columns = (keys.tolist(), self._candidates["due"][rows[grown]].tolist(), scores.tolist(), groups)
+        findings = [Finding(*found) for found in zip(*columns, strict=True)]
+        return describe(findings, posts, languages, zone(self._settings.timezone))
