@@ -66,7 +66,7 @@ class Settings:
     min_size: int | None = None
     deferral: str | timedelta | None = None
     rank: str | None = None
-    pageviews: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None = None
+    pageviews: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = ()
     project: str = DEFAULT_PROJECT
     new_page_views: int = DEFAULT_NEW_PAGE_VIEWS
 

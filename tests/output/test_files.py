@@ -57,9 +57,9 @@ def test_csv_cells_are_never_formulas(tmp_path, text):
     assert (row["headline"], row["segments"], row["first_post_id"]) == ("'" + text, "'" + text, "-100")
 
 
-def test_csv_holds_a_nested_record_as_json(tmp_path):
+def test_csv_holds_a_nested_record_as_columns(tmp_path):
     files.write(pl.DataFrame({"id": ["a", "b"], "page": [{"title": "Ferry"}, None]}), tmp_path / "e.csv")
-    assert [row["page"] for row in read_csv(tmp_path / "e.csv")] == ['{"title":"Ferry"}', ""]
+    assert [row["page_title"] for row in read_csv(tmp_path / "e.csv")] == ["Ferry", ""]
 
 
 def test_no_events_still_give_readable_files(tmp_path):

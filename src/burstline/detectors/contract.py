@@ -14,7 +14,7 @@ State: TypeAlias = dict[str, Array | pl.DataFrame]
 
 
 class Placement(NamedTuple):
-    """Where the posts of a batch went. A story's number is that of its founding post in the stream, from 0."""
+    """Where the posts of a batch went. A story's number is its founding post's in the stream, from 0."""
 
     stories: Array  # by post, as it arrived
     novelty: Array  # by post: higher is newer

@@ -78,7 +78,8 @@ def _own_model(words: Words, own: Words, counted: Array, least_uses: Array) -> P
             learnt.append((own_keys[first[kept]], uses[kept]))
     keys, probabilities = map(np.concatenate, zip(*listed, strict=True))
     distinct = number(keys)[1]
-    counts = Counts(*map(np.concatenate, zip(*learnt, strict=True)), total=0)
+    learnt_keys, learnt_uses = map(np.concatenate, zip(*learnt, strict=True))
+    counts = Counts(learnt_keys, learnt_uses, total=0)
     return PhraseModel.of(Phrases(keys[distinct], probabilities[distinct]), counts)
 
 

@@ -1,4 +1,4 @@
-"""Locality-sensitive hashing: vectors at an angle θ fall on one side of a random plane with chance 1 - θ/π."""
+"""Locality-sensitive hashing: vectors at an angle θ share a side of a random plane with chance 1 - θ/π."""
 
 from functools import cache
 

@@ -28,7 +28,7 @@ _CANDIDATE = np.dtype([(name, np.int64) for name in ("spell", "start", "due", "t
 
 
 class FirstStory:
-    """A `StreamingDetector`. A thread is reported once it is both large enough and older than the deferral."""
+    """A `StreamingDetector`. A thread is reported once it is large enough and older than the deferral."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -45,7 +45,7 @@ class _Space(NamedTuple):
 
 
 def search(vectors: Vectors, buckets: Array, first: int, kept: Vectors, index: Index) -> tuple[Array, Array]:
-    """Look up and remember posts numbered from `first`: each one's neighbour's slot, or -1, and their cosine."""
+    """Look up and remember posts numbered from `first`: each neighbour's slot, or -1, and its cosine."""
     slots, cosines = np.full(len(buckets), -1, np.int64), np.zeros(len(buckets), np.float32)
     space = _Space(
         np.zeros(MEMORY + 1, np.uint8),
