@@ -23,6 +23,7 @@ from burstline.text.words import NOT_CONTENT, WordReader, words_of
 _SLICES = 144  # of a window: ten minutes in a day
 _BLOCK = 8  # slices, the method's delta
 _GAMMA = 40
+_MIN_DEVIATION = 0.1  # the median deviation is near 0 where most words are silent
 _MIN_POSTS = 5  # of a word in a window
 _FEWEST_WORDS = 200  # rarer words make up this number, so that the median word is a dull one
 _MIN_SIGNIFICANCE = 0.1
@@ -96,7 +97,7 @@ def _entropy(blocks: Array) -> Array:
 
 def _outliers(values: Array) -> Array:
     median = np.median(values)
-    return np.asarray(values > median + _GAMMA * np.median(np.abs(values - median)))
+    return np.asarray(values > median + _GAMMA * max(np.median(np.abs(values - median)), _MIN_DEVIATION))
 
 
 def _word_graph(signals: Array) -> "nx.Graph[int]":
