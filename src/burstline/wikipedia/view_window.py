@@ -12,12 +12,13 @@ import numpy as np
 
 from burstline.arrays import Array
 from burstline.compiled import kernel, prefetch
-from burstline.hashing import empty_index, enter, home, index_of
+from burstline.hashing import empty_index, enter, home
 
 # `excess` and `square` are what a page adds to the sums of the base levels and of their squares.
-_PAGE = np.dtype([("key", "u8"), ("excess", "f8"), ("square", "f8"), ("seen", "i8")])
-_NEVER = -(2**40)
-_AHEAD = 16
+_PAGE = np.dtype([("key", "u8"), ("excess", "f8"), ("square", "f8"), ("seen", "i4")])
+_NEVER = -(2**30)
+_AHEAD = 16  # how many keys ahead a loop asks for memory
+_COPIED = 100_000  # keys at a time
 
 
 @dataclass
@@ -102,9 +103,12 @@ class ViewWindow:
             for hour in self._hours:
                 hour.rows = renumbered[hour.rows]
         self._count = _close_gaps(self._pages, alive)
-        self._pages.resize(self._count + self._count // 8 + 2 * more, refcheck=False)
+        self._pages.resize(self._count + self._count // 8 + more, refcheck=False)
         self._pages[self._count :] = (0, 0, 0, _NEVER)
-        self._index = index_of(self._pages["key"][: self._count].copy(), len(self._pages))
+        self._index = empty_index(len(self._pages))
+        for first in range(0, self._count, _COPIED):
+            keys = self._pages["key"][first : min(first + _COPIED, self._count)].copy()
+            _enter_all(self._index, keys, first, np.empty(len(keys), np.int32))
 
 
 @kernel

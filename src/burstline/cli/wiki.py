@@ -1,0 +1,94 @@
+"""`burstline wiki`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from burstline.cli.wiki_lag import lag
+from burstline.errors import BurstlineError
+
+_SHOWN = 10
+
+
+@click.group(commands=[lag])
+def wiki() -> None:
+    """Download Wikipedia's page views, and find the pages that spike."""
+
+
+@wiki.command()
+@click.option("--from", "start", metavar="TIME", required=True, help="The start, such as 2024-05-01 06:00.")
+@click.option("--to", "end", metavar="TIME", required=True, help="The end, which is not included.")
+@click.option("-o", "--output", "folder", metavar="DIR", required=True, help="The folder for the files.")
+@click.option(
+    "--mirror", metavar="URL", default="https://dumps.wikimedia.org", show_default=True, help="The server."
+)
+@click.option("--contact", metavar="ADDRESS", help="Your email or web address, which Wikimedia asks for.")
+def pageviews(start: str, end: str, folder: str, mirror: str, contact: str | None) -> None:
+    """Download hourly page views, about 60 MB an hour.
+
+    Times are UTC unless they state a zone. Start 48 hours before the first hour to be tested. Run the
+    command again to resume.
+    """
+    from rich.console import Console
+
+    from burstline.output import activity, terminal
+    from burstline.settings import ReadOptions
+    from burstline.sources.times import read_bound
+    from burstline.wikipedia.download import download
+
+    try:
+        period = read_bound(start, ReadOptions(), "--from"), read_bound(end, ReadOptions(), "--to")
+    except BurstlineError as error:  # there is no --date-order here
+        raise BurstlineError(f"{str(error).rpartition('. ')[0]}. Write it like 2024-03-01 14:00.") from None
+    console = Console(stderr=True)
+    with activity.showing(console):
+        download(
+            *period, Path(folder).expanduser(), mirror, contact, lambda line: terminal.say(console, [line])
+        )
+
+
+@wiki.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", help="Write all spikes to .csv, .jsonl or .parquet.")
+@click.option("--project", metavar="CODE", default="en", show_default=True, help="Which Wikipedia.")
+@click.option(
+    "--new-page-views",
+    metavar="N",
+    type=click.FloatRange(min=0),
+    default=1000,
+    show_default=True,
+    help="Views that a page needs if it was absent for 24 hours. 0 lists every such page, inf none.",
+)
+def spikes(paths: Sequence[str], output: str | None, project: str, new_page_views: float) -> None:
+    """Find the pages that are suddenly read far more than usual.
+
+    Each PATH is one of Wikimedia's page-view files, a table with the columns hour_end, title and views,
+    or a folder of either.
+    """
+    from rich.console import Console
+
+    from burstline.output import activity, files, terminal
+    from burstline.sources.table import counted
+    from burstline.wikipedia.pageviews import list_files
+    from burstline.wikipedia.spikes import find_spikes
+
+    files.check_paths([output] if output else [], map(str, list_files(paths)))
+    with activity.showing(Console(stderr=True)):
+        found = find_spikes(paths, project=project, new_page_views=new_page_views)
+        if not found.hours:
+            raise BurstlineError(f"{found.notes[-1]} No hour could be tested, so add earlier hours.")
+        if output:
+            files.write(found.table, output)
+
+    most_read = found.table.sort("views", descending=True, maintain_order=True)
+    shown = most_read.unique("title", keep="first", maintain_order=True).head(_SHOWN)
+    lines = [
+        f"{hour:%Y-%m-%d %H:%M} {views:>10,} views  z {z:6.1f}  {title}"
+        for hour, title, views, z in shown.rows()
+    ]
+    lines += [
+        f"{counted(len(found.table), 'spike')} in {counted(len(found.hours), 'hour')} (UTC).",
+        *found.notes,
+    ]
+    terminal.say(Console(), [*lines, f"Wrote {output}"] if output else lines)

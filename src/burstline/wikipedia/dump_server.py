@@ -1,0 +1,91 @@
+"""Requests to dumps.wikimedia.org or a mirror, within Wikimedia's rules."""
+
+import threading
+import time
+from collections.abc import Callable
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from typing import TypeVar
+
+import httpx
+
+from burstline import __version__, progress
+from burstline.errors import BurstlineError
+
+T = TypeVar("T")
+
+CONNECTIONS = 2
+_ATTEMPTS = 5
+_PAUSE = 5.0  # seconds, where the server names none
+_LONGEST_PAUSE = 900.0
+_PASSING = {429, 500, 502, 503, 504}
+_EXPECTED = {HTTPStatus.NOT_FOUND, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE}
+
+
+class DumpServer:
+    """Shared by the threads of one download, so that a pause holds for them all."""
+
+    def __init__(self, address: str, contact: str | None) -> None:
+        agent = f"Burstline/{__version__} ({contact or 'page-view downloader'}) httpx/{httpx.__version__}"
+        if not (agent.isascii() and agent.isprintable()):
+            raise BurstlineError("--contact cannot be sent. Give an email or web address in plain ASCII.")
+        try:
+            url = httpx.URL(address)
+        except httpx.InvalidURL:
+            url = httpx.URL()
+        if url.scheme not in ("http", "https") or not url.host:
+            raise BurstlineError(f"--mirror {address!r} is no web address. Start it with https://.")
+        self.stopped = threading.Event()
+        self._host = url.host
+        self._quiet_until = 0.0
+        self._client = httpx.Client(
+            base_url=url,
+            headers={"User-Agent": agent, "Accept-Encoding": "identity"},
+            limits=httpx.Limits(max_connections=CONNECTIONS),
+            timeout=60,
+            follow_redirects=True,
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def ask(
+        self,
+        method: str,
+        path: str,
+        take: Callable[[httpx.Response], T],
+        headers: Callable[[], dict[str, str]] = dict,
+    ) -> T:
+        """What `take` makes of the answer, be it a success, 404 or 416. Passing failures are tried again."""
+        for _ in range(_ATTEMPTS):
+            while (wait := self._quiet_until - time.monotonic()) > 0 and not self.stopped.wait(wait):
+                pass
+            if self.stopped.is_set():
+                raise BurstlineError("The download was stopped. Run the command again to resume.")
+            try:
+                with self._client.stream(method, path, headers=headers()) as response:
+                    if response.is_success or response.status_code in _EXPECTED:
+                        return take(response)
+                    cause = f"{self._host} answered {response.status_code} for {path}"
+                    if response.status_code not in _PASSING:
+                        raise BurstlineError(f"{cause}. Give your address with --contact, or try a --mirror.")
+                    pause = _seconds(response.headers.get("Retry-After", ""))
+            except httpx.RequestError as error:
+                cause, pause = f"The connection to {self._host} failed ({error})", _PAUSE
+            if pause > _LONGEST_PAUSE:
+                raise BurstlineError(
+                    f"{cause}. Run the command again in {pause / 60:.0f} minutes, as it asks."
+                )
+            progress.report(f"{cause}. Waiting {pause:.0f} s")
+            self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
+        raise BurstlineError(f"{cause}. Run the command again later: it resumes where it stopped.")
+
+
+def _seconds(retry_after: str) -> float:
+    """The header holds either seconds or a date."""
+    if retry_after.isdecimal():
+        return float(retry_after)
+    try:
+        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    except ValueError:
+        return _PAUSE
