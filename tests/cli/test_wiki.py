@@ -104,7 +104,7 @@ def test_old_names_come_from_the_listing(mirror, tmp_path):
     assert (tmp_path / name).read_bytes() == BODY
 
 
-def test_spikes_are_written_safely_and_too_few_hours_are_refused(tmp_path, capsys):
+def test_spikes_are_written_safely_and_too_few_hours_are_explained(tmp_path, capsys):
     ends = [datetime(2024, 3, 1, tzinfo=UTC) + timedelta(hours=hour) for hour in range(30)]
     rows = [(end, title, 500) for end in ends for title in ("Lamp", "=Moss")] + [(ends[-1], "=Moss", 900)]
     views = pl.DataFrame(rows, ["hour_end", "title", "views"], orient="row")
@@ -113,5 +113,5 @@ def test_spikes_are_written_safely_and_too_few_hours_are_refused(tmp_path, capsy
     assert main(["wiki", "spikes", str(source), "-o", str(output)]) == 0
     assert output.read_text().startswith("hour,title,views,z\n2024-03-02T04:00:00+00:00,'=Moss,1400,")
     views.head(10).write_csv(source)
-    assert main(["wiki", "spikes", str(source)]) == 1
-    assert "add earlier hours" in capsys.readouterr().err
+    assert main(["wiki", "spikes", str(source)]) == 0
+    assert "Add earlier hours" in capsys.readouterr().out

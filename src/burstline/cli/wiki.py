@@ -76,8 +76,6 @@ def spikes(paths: Sequence[str], output: str | None, project: str, new_page_view
     files.check_paths([output] if output else [], map(str, list_files(paths)))
     with activity.showing(Console(stderr=True)):
         found = find_spikes(paths, project=project, new_page_views=new_page_views)
-        if not found.hours:
-            raise BurstlineError(f"{found.notes[-1]} No hour could be tested, so add earlier hours.")
         if output:
             files.write(found.table, output)
 
@@ -88,7 +86,7 @@ def spikes(paths: Sequence[str], output: str | None, project: str, new_page_view
         for hour, title, views, z in shown.rows()
     ]
     lines += [
-        f"{counted(len(found.table), 'spike')} in {counted(len(found.hours), 'hour')} (UTC).",
+        f"{counted(len(found.table), 'spike')} in {counted(len(found.hours), 'tested hour')} (UTC).",
         *found.notes,
     ]
     terminal.say(Console(), [*lines, f"Wrote {output}"] if output else lines)

@@ -149,7 +149,7 @@ def _is_whole(target: Path, size: int) -> bool:
 
 def _unpacks(path: Path) -> bool:
     try:
-        with igzip.open(path) as file:
+        with igzip.open(path) as file:  # type: ignore[no-untyped-call]
             return sum(map(len, iter(lambda: file.read(1 << 20), b""))) > 0
     except DAMAGE:
         return False

@@ -105,6 +105,8 @@ def find_spikes(
             f"{counted(untested, 'hour')} of page views served only as history: "
             f"a test needs {NEW_AFTER} of the {WINDOW} hours before it."
         )
+    if not tested:
+        notes.append("No hour of page views could be tested. Add earlier hours.")
     empty = pl.DataFrame(schema={**_SCHEMA, "history": pl.List(pl.UInt32)} if history else _SCHEMA)
     return Spikes(pl.concat([empty, *tested.values()]), list(tested), notes)
 
