@@ -19,7 +19,7 @@ from burstline.sources.table import counted, quoted
 from burstline.wikipedia.titles import articles
 
 HOUR = timedelta(hours=1)
-DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, isal_zlib.error)
+DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, isal_zlib.error)  # type: ignore[assignment]
 """What unpacking a damaged file raises."""
 
 _NAME = re.compile(r"(pageviews|pagecounts)-(\d{8})-(?:(\d\d)\d{4}|user)(?:\.gz|\.bz2)?", re.IGNORECASE)
