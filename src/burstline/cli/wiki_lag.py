@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 import burstline
-from burstline.cli.options import read_options
-from burstline.settings import DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT
+from burstline.cli.options import read_options, spike_options
 
 
 @click.command()
@@ -15,22 +14,12 @@ from burstline.settings import DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT
 @click.option(
     "--pageviews", metavar="PATH", multiple=True, required=True, help="Page-view file or folder; repeatable."
 )
-@click.option(
-    "--project", metavar="WIKI", default=DEFAULT_PROJECT, show_default=True, help="Which wiki's views."
-)
-@click.option(
-    "--new-page-views",
-    metavar="N",
-    type=click.IntRange(min=0),
-    default=DEFAULT_NEW_PAGE_VIEWS,
-    show_default=True,
-    help="Views with which a new page counts as a spike.",
-)
+@spike_options
 @click.option("--method", metavar="NAME", default="first-story", show_default=True, help="Finds the events.")
 @click.option("--min-size", metavar="N", type=int, help="Posts that a first story needs.  [default: 30]")
 @read_options
 def lag(
-    inputs: Sequence[str], pageviews: Sequence[str], project: str, new_page_views: int, **options: Any
+    inputs: Sequence[str], pageviews: Sequence[str], project: str, new_page_views: float, **options: Any
 ) -> None:
     """Measure how far Wikipedia's readers lag behind your posts.
 
