@@ -142,7 +142,7 @@ def _nearest_chosen(
         for at in range(kept.sizes[slot]):
             bound += space.sketch[kept.terms[slot, at] & np.uint32(_SKETCH - 1)] * kept.weights[slot, at]
         if bound > best:
-            cosine = _cosine(terms, weights, kept, slot)
+            cosine = _cosine(terms, weights, space.sketch, kept, slot)
             if cosine > best:
                 nearest, best = int(np.int64(slot)), cosine
     for at in range(len(terms)):
@@ -151,12 +151,15 @@ def _nearest_chosen(
 
 
 @inner
-def _cosine(terms: Array, weights: Array, kept: Vectors, slot: int) -> float:
+def _cosine(terms: Array, weights: Array, sketch: Array, kept: Vectors, slot: int) -> float:
     cosine = 0.0
     for theirs in range(kept.sizes[slot]):
-        for ours in range(len(terms)):
-            if terms[ours] == kept.terms[slot, theirs]:
-                cosine += weights[ours] * kept.weights[slot, theirs]
+        term = kept.terms[slot, theirs]
+        if sketch[term % _SKETCH]:
+            for ours in range(len(terms)):
+                if terms[ours] == term:
+                    cosine += weights[ours] * kept.weights[slot, theirs]
+                    break
     return cosine
 
 
