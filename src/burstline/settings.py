@@ -68,7 +68,7 @@ class Settings:
     rank: str | None = None
     pageviews: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = ()
     project: str = DEFAULT_PROJECT
-    new_page_views: int = DEFAULT_NEW_PAGE_VIEWS
+    new_page_views: float = DEFAULT_NEW_PAGE_VIEWS
 
     @property
     def pageview_paths(self) -> list[str]:

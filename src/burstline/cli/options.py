@@ -40,8 +40,8 @@ spike_options = _group(
     _option(
         "--new-page-views",
         "N",
-        "Views that a page unseen for 24 hours needs in order to spike.",
-        type=int,
+        "Views that a page unseen for 24 hours needs in order to spike: 0 for all, inf for none.",
+        type=click.FloatRange(min=0),
         default=DEFAULT_NEW_PAGE_VIEWS,
     ),
 )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from burstline.cli.options import spike_options
 from burstline.cli.wiki_lag import lag
 from burstline.errors import BurstlineError
 
@@ -51,15 +52,7 @@ def pageviews(start: str, end: str, folder: str, mirror: str, contact: str | Non
 @wiki.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", help="Write all spikes to .csv, .jsonl or .parquet.")
-@click.option("--project", metavar="CODE", default="en", show_default=True, help="Which Wikipedia.")
-@click.option(
-    "--new-page-views",
-    metavar="N",
-    type=click.FloatRange(min=0),
-    default=1000,
-    show_default=True,
-    help="Views that a page needs if it was absent for 24 hours. 0 lists every such page, inf none.",
-)
+@spike_options
 def spikes(paths: Sequence[str], output: str | None, project: str, new_page_views: float) -> None:
     """Find the pages that are suddenly read far more than usual.
 

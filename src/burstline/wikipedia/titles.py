@@ -13,7 +13,7 @@ _NAMESPACES = (
     "|book|draft|timedtext|module|mos|event|topic|gadget|education program|https?"
 )
 _NO_ARTICLE = (
-    rf"^(?:(?i-u:(?:{_NAMESPACES})(?: talk)?:)|(?:-|Main Page|)$)"
+    rf"^(?:(?i-u:(?:{_NAMESPACES})(?: talk)?:)|(?:-|Main Page|/?w/\w+\.php|index\.(?:php|html)|)$)"
     r"|[#<>\[\]{}|\x00-\x1f\x{fffd}]"  # no title may hold these
 )
 # Other languages add names of their own. In an article's title, a space nearly always follows a colon.
