@@ -1,10 +1,11 @@
 """Events, which every method reports with the same fields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 VOLUME_BINS = 24
 NAMING_SEGMENTS = 5
+EVENT, ONGOING = "event", "ongoing"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,3 +35,14 @@ class Event:
     first_post_id: str
     post_ids: list[str]  # in order of time
     wikipedia: Confirmation | None = None
+    first_post: str = ""  # its text
+    links: list[str] = field(default_factory=list)  # the commonest
+    hashtags: list[str] = field(default_factory=list)
+    # Only the fused method sets the rest.
+    status: str = EVENT  # or ONGOING, for a topic that was under way when the stream began
+    expected: float | None = None  # the posts with its key terms that a usual period like it would have
+    independent_authors: int | None = None  # those who wrote a wording of their own
+    copies: int | None = None  # reposts, and posts that repeat an earlier one's wording
+    mostly_copies: bool = False
+    absorbed: list[str] = field(default_factory=list)  # ids reported earlier that proved to be this event
+    follows: str | None = None  # the id of the earlier event in the same storyline

@@ -16,13 +16,14 @@ from burstline.errors import BurstlineError
 _TWEVENT = ("window", "subwindows", "neighbours", "tau")
 # Each method, with the options that only it takes.
 METHODS = {
+    "fused": ("sensitivity",),
     "twevent": _TWEVENT,
     "twevent-unigram": _TWEVENT,
     "first-story": ("min_size", "deferral", "rank"),
     "edcow": ("window",),
 }
-STREAMING_METHODS = ("first-story",)  # these take a post at a time, and give each one a story
-DEFAULT_METHOD = "twevent"
+STREAMING_METHODS = ("fused", "first-story")  # these take a post at a time, and give each one a story
+DEFAULT_METHOD = "fused"
 DEFAULT_PROJECT = "en"
 DEFAULT_NEW_PAGE_VIEWS = 1000
 
@@ -59,6 +60,7 @@ class Settings:
     method: str = DEFAULT_METHOD
     timezone: str = "UTC"
     lang: str | None = None  # the language of every post, instead of inferring it
+    sensitivity: float | None = None
     window: str | timedelta | None = None
     subwindows: int | None = None
     neighbours: int | None = None
@@ -89,6 +91,7 @@ class Settings:
         zone(self.timezone)
         if self.window is not None and not timedelta(minutes=1) <= duration(self.window) <= timedelta(366):
             raise BurstlineError("--window is out of range. Give a length from 1m to 366d.")
+        _require(self.sensitivity, "sensitivity", 0.01, 10)
         _require(self.subwindows, "subwindows", 1, 1000)
         _require(self.neighbours, "neighbours", 1, 1000)
         if self.tau is not None and not self.tau > 1:

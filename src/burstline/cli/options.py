@@ -48,6 +48,9 @@ spike_options = _group(
 
 settings_options = _group(
     method_option,
+    _option(
+        "--sensitivity", "NUMBER", "Above 1 reports weaker bursts, below 1 fewer.  [default: 1]", type=float
+    ),
     _option("--window", "LENGTH", "The time window of Twevent and EDCoW, such as 1h.  [default: 1d]"),
     _option(
         "--subwindows", "N", "Parts of a window in which segments are compared.  [default: 12]", type=int

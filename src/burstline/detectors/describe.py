@@ -11,9 +11,11 @@ from burstline.arrays import Array, offsets_of
 from burstline.detectors.authors import author_keys
 from burstline.detectors.headline import most_central
 from burstline.detectors.naming import name_groups
-from burstline.detectors.sample import read_sample
+from burstline.detectors.sample import Sample, read_sample
+from burstline.detectors.tags import commonest
 from burstline.events import VOLUME_BINS, Event
 from burstline.posts import Posts
+from burstline.text.tokens import HASHTAG, LINK
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -35,7 +37,10 @@ def event_id(key: int, detected_at: int) -> str:
     return f"{moment(detected_at - 1, UTC):%Y%m%d}-{int(key) % 16**10:010x}"
 
 
-def describe(findings: list[Finding], posts: Posts, languages: Array, zone: ZoneInfo) -> list[Event]:
+def describe(
+    findings: list[Finding], posts: Posts, languages: Array, zone: ZoneInfo, sample: Sample | None = None
+) -> list[Event]:
+    """An event for each finding. A caller that has read their sample already may hand it over."""
     if not findings:
         return []
     members = posts.select("id", "time", "author")[np.concatenate([found.members for found in findings])]
@@ -46,17 +51,18 @@ def describe(findings: list[Finding], posts: Posts, languages: Array, zone: Zone
         author_keys(members),
     )
 
-    sample = read_sample([found.members for found in findings], posts["text"], languages)
+    sample = sample or read_sample([found.members for found in findings], posts["text"], languages)
     headlines = sample.texts.gather(most_central(sample.words, sample.groups)).to_list()
     names = [found.segments or [] for found in findings]
     if not all(names):
         names = [given or named.segments for given, named in zip(names, name_groups(sample), strict=True)]
 
+    links, hashtags = commonest(sample, LINK), commonest(sample, HASHTAG)
+    first_posts = sample.texts.gather(sample.groups[:-1]).to_list()
+
     events = []
-    for found, headline, segments, (first, stop) in zip(
-        findings, headlines, names, pairwise(offsets), strict=True
-    ):
-        start, end = times[first], times[stop - 1]
+    for i, (found, (first, stop)) in enumerate(zip(findings, pairwise(offsets), strict=True)):
+        start, end = times[first:stop].min(), times[first:stop].max()
         slices = (times[first:stop] - start) * VOLUME_BINS // (end - start + 1)
         events.append(
             Event(
@@ -65,13 +71,16 @@ def describe(findings: list[Finding], posts: Posts, languages: Array, zone: Zone
                 end=moment(end, zone),
                 detected_at=moment(found.detected_at, zone),
                 score=float(f"{found.score:.4g}"),
-                headline=headline,
-                segments=segments,
+                headline=headlines[i],
+                segments=names[i],
                 posts=int(stop - first),
                 authors=len(np.unique(authors[first:stop])),
                 volume=np.bincount(slices, minlength=VOLUME_BINS).tolist(),
                 first_post_id=ids[first],
                 post_ids=ids[first:stop],
+                first_post=first_posts[i],
+                links=links[i],
+                hashtags=hashtags[i],
             )
         )
     return events

@@ -39,7 +39,7 @@ def name_groups(sample: Sample) -> list[Name]:
     least_uses = (_LEARNT_SHARE * wordings)[group_of_post[post_of_word]]
     model = _own_model(sample.words, own, is_original[post_of_word], least_uses)
 
-    spelled = Spelled(sample.text, own, segment(own, model))
+    spelled = Spelled(sample.tokens.text.tobytes(), own, segment(own, model))
     found = spelled.segments
     holders = count_holders(found.offsets, found.ids, len(model.keys), wording)
     firsts = number(spread(found.ids))[1]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from burstline.arrays import Array, offsets_of
-from burstline.text.tokens import tokenise
+from burstline.text.tokens import Tokens, tokenise
 from burstline.text.words import Words, words_of
 
 SAMPLE = 200  # posts of an event at most, spread evenly over it
@@ -15,7 +15,7 @@ SAMPLE = 200  # posts of an event at most, spread evenly over it
 class Sample(NamedTuple):
     groups: Array  # event i has the posts groups[i]:groups[i + 1]
     texts: pl.Series
-    text: bytes  # what the spans of `words` point into
+    tokens: Tokens
     words: Words
 
 
@@ -25,4 +25,4 @@ def read_sample(members: list[Array], texts: pl.Series, languages: Array) -> Sam
     texts = texts.gather(rows)
     tokens = tokenise(texts)
     groups = offsets_of(np.array([len(some) for some in picked]))
-    return Sample(groups, texts, tokens.text.tobytes(), words_of(tokens, languages[rows], spans=True))
+    return Sample(groups, texts, tokens, words_of(tokens, languages[rows], spans=True))

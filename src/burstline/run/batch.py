@@ -32,6 +32,10 @@ def detect(source: Source, **options: Any) -> Result:
 
 def streaming_detector(settings: Settings) -> StreamingDetector:
     """A new detector for one of STREAMING_METHODS. Only the chosen method's code is loaded."""
+    if settings.method == "fused":
+        from burstline.detectors.fused.method import Fused
+
+        return Fused(settings)
     from burstline.detectors.first_story.method import FirstStory
 
     return FirstStory(settings)

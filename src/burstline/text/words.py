@@ -10,7 +10,7 @@ from burstline.compiled import inner, kernel
 from burstline.text.characters import DIGIT, Alphabet, alphabet
 from burstline.text.hashtags import Splitter, key_of, split
 from burstline.text.languages import chosen_language, infer, new_history
-from burstline.text.lexicon import GLUE_FREQUENCY, WEAK_FREQUENCY, Lexicon, frequency, lexicon_for
+from burstline.text.lexicon import GLUE_FREQUENCY, WEAK_FREQUENCY, Lexicon, lexicon_for, look_up
 from burstline.text.tokens import GLUE, HASHTAG, LINK, MENTION, NUMBER, STARTS, WEAK, Tokens, tokenise
 
 NOT_CONTENT = WEAK | MENTION | LINK
@@ -21,6 +21,7 @@ class Words(NamedTuple):
     keys: Array
     flags: Array  # those of tokens
     frequencies: Array  # in the language at large
+    stems: Array  # short keys, shared by a word and its inflections
     spans: Array  # the bytes of each word, as (start, end); kept only for spelling
     languages: Array  # by post
     reposts: Array  # by post
@@ -47,7 +48,7 @@ def words_of(tokens: Tokens, languages: Array, spans: bool = False) -> Words:
     tagged = np.flatnonzero(tokens.flags & HASHTAG)
     room = len(tokens.keys) + int((tokens.ends[tagged] - tokens.starts[tagged]).sum()) + 1
     offsets = np.zeros(len(languages) + 1, np.int64)
-    columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.float32)]
+    columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.float32, np.uint32)]
     columns.append(np.empty((room if spans else 0, 2), np.uint32))
     out = Words._make([offsets, *columns, languages, tokens.reposts])
     _look_up(tokens, alphabet(), lexicon_for(languages), Splitter.new(), out)
@@ -91,11 +92,11 @@ def _add(
     out: Words, count: int, lexicon: Lexicon, language: int, key: np.uint64, flags: int, start: int, end: int
 ) -> tuple[int, int]:
     """Add a word unless it is glue. Return the new count, and the STARTS flag that glue hands on."""
-    share = frequency(lexicon, language, key)
+    share, stem = look_up(lexicon, language, key)
     if flags & NUMBER:  # wordfreq pools numbers; each digit makes one about ten times as rare
         share = np.float32(5e-4 if end - start == 1 else 5e-5 if end - start == 2 else 5e-6)
     kept = bool((share < GLUE_FREQUENCY) & (flags & GLUE == 0))
-    out.keys[count], out.frequencies[count] = key, share
+    out.keys[count], out.frequencies[count], out.stems[count] = key, share, stem
     out.flags[count] = flags | WEAK * (share >= WEAK_FREQUENCY)
     if len(out.spans):
         out.spans[count, 0], out.spans[count, 1] = start, end

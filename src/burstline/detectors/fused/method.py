@@ -1,0 +1,159 @@
+"""The stages of the fused method, hour by hour."""
+
+import math
+from itertools import pairwise
+
+import msgspec
+import numpy as np
+
+from burstline.arrays import Array
+from burstline.detectors.archive import Archive
+from burstline.detectors.authors import author_keys
+from burstline.detectors.contract import Placement, State
+from burstline.detectors.describe import moment
+from burstline.detectors.fused.bursts import LEAST_HISTORY
+from burstline.detectors.fused.evidence import events_of
+from burstline.detectors.fused.follow import Bar, Batch, Memory, follow
+from burstline.detectors.fused.journal import Journal
+from burstline.detectors.fused.ongoing import ongoing_topics
+from burstline.detectors.fused.reports import Reports
+from burstline.detectors.fused.terms import Terms, weigh
+from burstline.detectors.fused.tuning import Tuning
+from burstline.events import Event
+from burstline.hashing import spread
+from burstline.posts import HOUR, Posts
+from burstline.settings import Settings, zone
+from burstline.text.words import Words
+
+_DEFAULTS = Tuning()
+_USUAL_VOLUME = 1000  # posts an hour
+_MOST_SLACK = 100  # posts
+
+
+class _Progress(msgspec.Struct):
+    origin: int = 0  # the time of the first post, from which hours are counted
+    clock: int = 0
+    warm_at: int | None = None
+    reports: Reports = msgspec.field(default_factory=Reports)
+
+
+class Fused:
+    """A `StreamingDetector`. `verdicts` says, for each post of the last batch, how far its story got."""
+
+    def __init__(self, settings: Settings, tuning: Tuning = _DEFAULTS) -> None:
+        self._tuning = tuning._replace(threshold=tuning.threshold / (settings.sensitivity or 1))
+        self._zone = zone(settings.timezone)
+        self._memory, self._archive, self._progress = Memory.new(), Archive(), _Progress()
+        self.verdicts = Journal.room_for(0).verdicts
+
+    def add(self, posts: Posts, words: Words) -> Placement:
+        history, number = self._memory.history, int(self._memory.history.seen[0])
+        times = self._advance(posts["time"].to_physical().to_numpy())
+        hours = (times - self._progress.origin) / HOUR
+        authors = author_keys(posts).astype(np.uint32)
+        batch = Batch(number, Terms.room_for(words), hours, authors, words.reposts)
+        journal = Journal.room_for(len(posts))
+
+        whole_hours = hours.astype(np.int64)
+        for first, stop in pairwise([*np.flatnonzero(np.diff(whole_hours, prepend=-1)).tolist(), len(posts)]):
+            history.begin(whole_hours[first])
+            if self._progress.warm_at is None and history.known_posts() >= LEAST_HISTORY:
+                self._end_warm_up(int(times[first]))
+            weigh(words, first, stop, history, self._tuning, batch.terms)
+            follow(batch, first, stop, self._bar(), self._tuning, self._memory, journal)
+
+        merges = self._progress.reports.apply(journal.notes[: journal.written[0]], posts["id"], times, number)
+        if len(posts):
+            self._archive.add(
+                posts,
+                journal.stories,
+                merges,
+                number=np.arange(number, number + len(posts)),
+                language=words.languages,
+                author_key=authors,
+                wording=batch.terms.wordings,
+                repost=words.reposts,
+            )
+            self._archive.sweep(self._wanted)
+        self.verdicts = journal.verdicts
+        return Placement(journal.stories.copy(), journal.novelty, merges)
+
+    def changes(self, *, closed_only: bool = False) -> list[Event]:
+        return self._tell(self._now() if closed_only else math.inf, self._now())
+
+    def finish(self) -> list[Event]:
+        if self._progress.warm_at is None:
+            self._note_topics(self._progress.clock)
+        return self._tell(math.inf, math.inf)
+
+    def notes(self) -> list[str]:
+        if (warm_at := self._progress.warm_at) is not None:
+            return [f"The warm-up ended at {moment(warm_at, self._zone):%Y-%m-%d %H:%M}."]
+        return [
+            f"The input ended within the warm-up, which takes an hour and {LEAST_HISTORY} posts. With no past "
+            "to compare with, only ongoing topics can be found."
+        ]
+
+    def save(self) -> State:
+        self._archive.sweep(self._wanted, now=True)
+        return {
+            **{name: array.copy() for name, array in self._arrays().items()},
+            **self._archive.save(),
+            "progress": np.frombuffer(msgspec.json.encode(self._progress), np.uint8),
+        }
+
+    def restore(self, state: State) -> None:
+        for name, array in self._arrays().items():
+            array[:] = state[name]
+        self._archive.restore(state)
+        self._progress = msgspec.json.decode(np.asarray(state["progress"]).tobytes(), type=_Progress)
+
+    def _arrays(self) -> dict[str, Array]:
+        memory = self._memory
+        parts = {"stories": memory.stories, "search": memory.search, "history": memory.history}
+        named = {f"{part}_{name}": array for part in parts for name, array in parts[part]._asdict().items()}
+        return {**named, "earlier": memory.earlier}
+
+    def _advance(self, times: Array) -> Array:
+        """The clock at each post. It never goes back: a late post counts as arriving now."""
+        if not len(times):
+            return times
+        if not self._memory.history.seen[0]:
+            self._progress.origin = self._progress.clock = int(times[0])
+        times = np.maximum.accumulate(np.maximum(times, self._progress.clock))
+        self._progress.clock = int(times[-1])
+        return times
+
+    def _now(self) -> float:
+        return (self._progress.clock - self._progress.origin) / HOUR
+
+    def _bar(self) -> Bar:
+        """A busier stream has more stories, and so more chances of a fluke; the threshold pays for them."""
+        volume = self._memory.history.posts_an_hour()
+        extra = self._tuning.volume_cost * math.log(max(volume / _USUAL_VOLUME, 1))
+        return Bar(self._tuning.threshold + extra, min(volume / 10, float(_MOST_SLACK)))
+
+    def _end_warm_up(self, time: int) -> None:
+        self._progress.warm_at = time
+        self._note_topics(time)
+
+    def _note_topics(self, time: int) -> None:
+        notes = ongoing_topics(self._memory.stories, self._memory.history, self._tuning)
+        keys = spread(notes["story"] + self._progress.origin).tolist()
+        self._progress.reports.add_topics(notes, keys, time)
+
+    def _tell(self, closing_by: float, now: float) -> list[Event]:
+        reports = self._progress.reports
+        owed = [report for report in reports.all() if report.changed and report.closes <= closing_by]
+        events = events_of(owed, self._archive, self._zone)
+        for report in owed:
+            report.changed = False
+        reports.drop_closed(now)
+        return events
+
+    def _wanted(self) -> Array:
+        facts, now = self._memory.stories.facts, self._now()
+        young = facts["born"] + self._tuning.lifetime > now
+        is_open = (facts["size"] > 0) & (young | (facts["burst"] + self._tuning.quiet > now))
+        reported = np.array([report.story for report in self._progress.reports.all()], np.int64)
+        return np.union1d(facts["number"][is_open], reported)

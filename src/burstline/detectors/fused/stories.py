@@ -1,0 +1,187 @@
+"""The open stories, in a table of fixed size: each one's centroid, and its latest authors."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from burstline.arrays import Array
+from burstline.compiled import inner
+from burstline.detectors.fused.tuning import Tuning
+from burstline.simd import LANES, lowest_bit, matches
+
+SLOTS = 1 << 16
+CENTROID = 3 * LANES  # terms kept for a story
+VOICES = 32  # authors kept for a story
+
+STORY = np.dtype(
+    [
+        ("number", np.int64),  # that of its founding post
+        ("size", np.int64),  # posts; 0 for a free slot
+        ("born", np.float64),  # times are hours since the stream began
+        ("last", np.float64),
+        ("middle", np.float64),  # the mean time of its posts
+        ("burst", np.float64),  # when it last was bursting
+        ("reported", np.int64),  # the number of the post that made it an event, or 0
+        ("next_merge", np.int64),  # the size at which it next looks for a story like itself
+        ("squares", np.float64),  # the centroid's length, squared
+        ("own_squares", np.float64),  # what that would be if its posts had nothing in common
+        ("terms", np.int32),
+        ("voices", np.int32),
+        ("watched", np.int32),  # 1 for an event or an ongoing topic, whose growth is noted
+        ("credit", np.int32),  # how many more times it is spared when a slot is needed
+    ],
+    align=True,
+)
+VOICE = np.dtype(
+    [
+        ("post", np.int64),
+        ("terms", np.int64),  # bit i: it used the centroid's term i
+        ("row", np.int32),  # of the history
+        ("author", np.uint32),
+        ("wording", np.uint32),
+        ("weight", np.float32),  # as evidence
+    ]
+)
+Record: TypeAlias = Any  # one element of an array with named fields
+
+
+class Stories(NamedTuple):
+    """Each array but `hand` has a row for each slot."""
+
+    facts: Array
+    keys: Array  # the centroid's terms; 0 where there is none
+    weights: Array  # the sum of its posts' vectors
+    frequencies: Array
+    voices: Array  # newest first, one for each author
+    hand: Array  # one number: the slot last given out
+
+    @staticmethod
+    def new() -> "Stories":
+        return Stories(
+            np.zeros(SLOTS, STORY),
+            np.zeros((SLOTS, CENTROID), np.uint32),
+            np.zeros((SLOTS, CENTROID), np.float32),
+            np.zeros((SLOTS, CENTROID), np.float32),
+            np.zeros((SLOTS, VOICES), VOICE),
+            np.zeros(1, np.int64),
+        )
+
+
+@inner
+def closes_at(story: Record, tuning: Tuning) -> float:
+    after_burst = story["burst"] + tuning.quiet
+    return float(after_burst if story["reported"] else max(after_burst, story["born"] + tuning.lifetime))
+
+
+@inner
+def is_open(story: Record, now: float, tuning: Tuning) -> bool:
+    return bool(story["size"] > 0 and now < closes_at(story, tuning))
+
+
+@inner
+def faded(similarity: float, story: Record, now: float, tuning: Tuning) -> float:
+    """An hour's silence ends a football match, but is nothing to a slow piece of news."""
+    usual_gap = (story["last"] - story["born"] + 2) / story["size"]
+    return float(similarity / (1 + tuning.fading * np.log(np.float32(1 + (now - story["last"]) / usual_gap))))
+
+
+@inner
+def found(stories: Stories, number: int, now: float) -> int:
+    """Start a story. The hand goes round the slots, sparing a story more often the larger it has grown."""
+    slot = stories.hand[0]
+    while True:
+        slot = slot % (SLOTS - 1) + 1  # slot 0 stands for none
+        story = stories.facts[slot]
+        story["credit"] -= 1
+        if story["credit"] < 0:
+            break
+    stories.hand[0] = slot
+    story["number"], story["size"], story["reported"], story["next_merge"] = number, 0, 0, 2
+    story["born"], story["last"], story["middle"], story["burst"] = now, now, now, -np.inf
+    story["squares"], story["own_squares"], story["terms"], story["voices"] = 0, 0, 0, 0
+    story["watched"] = 0
+    for i in range(CENTROID):
+        stories.keys[slot, i] = 0
+    return int(slot)
+
+
+@inner
+def grow(story: Record, posts: int, middle: float, last: float) -> None:
+    story["size"] += posts
+    story["middle"] += (middle - story["middle"]) * posts / story["size"]
+    story["last"] = max(story["last"], last)
+    story["credit"] = min(story["size"] // 2, 12) + 12 * story["watched"]
+
+
+@inner
+def position(stories: Stories, slot: int, term: np.uint32) -> int:
+    """Where a term is in a story's centroid, or -1."""
+    hits = 0
+    for part in range(0, CENTROID, LANES):
+        hits |= matches(stories.keys, slot * CENTROID + part, term) << part
+    return lowest_bit(hits) if hits else -1
+
+
+@inner
+def add_term(stories: Stories, slot: int, term: np.uint32, weight: float, frequency: float) -> int:
+    """Add weight to a term, and return its position. In a full centroid, it contests the lightest place."""
+    story, weights = stories.facts[slot], stories.weights[slot]
+    at, before = position(stories, slot, term), 0.0
+    if at >= 0:
+        before = weights[at]
+        weight += before
+    elif story["terms"] < CENTROID:
+        at = story["terms"]
+        story["terms"] += 1
+        stories.keys[slot, at], stories.frequencies[slot, at] = term, frequency
+    else:
+        at, before = 0, weights[0]
+        for i in range(1, CENTROID):
+            at, before = (i, weights[i]) if weights[i] < before else (at, before)
+        if before > weight:  # the holder stays, worn down a little
+            weights[at] = before - weight / 2
+            story["squares"] += float(weights[at]) ** 2 - before**2
+            return -1
+        stories.keys[slot, at], stories.frequencies[slot, at] = term, frequency
+        for i in range(story["voices"]):
+            stories.voices[slot, i]["terms"] &= ~(1 << at)
+    weights[at] = weight
+    story["squares"] += float(weights[at]) ** 2 - before**2
+    return at
+
+
+@inner
+def is_copy(stories: Stories, slot: int, wording: np.uint32) -> bool:
+    copied = False
+    for i in range(stories.facts[slot]["voices"]):
+        copied |= stories.voices[slot, i]["wording"] == wording
+    return copied
+
+
+@inner
+def add_voice(stories: Stories, slot: int, voice: Record, tuning: Tuning) -> bool:
+    """Record a post as evidence, unless its author has spoken lately. Return whether it was recorded."""
+    story, voices = stories.facts[slot], stories.voices[slot]
+    for i in range(story["voices"]):
+        if voices[i]["author"] == voice["author"]:
+            voices[i]["weight"] = min(voices[i]["weight"], tuning.copy)
+            return False
+    at = min(story["voices"], VOICES - 1)
+    if story["voices"] == VOICES and voices[at]["post"] > voice["post"]:
+        return False
+    story["voices"] = at + 1
+    while at and voices[at - 1]["post"] < voice["post"]:
+        voices[at] = voices[at - 1]
+        at -= 1
+    voices[at] = voice
+    return True
+
+
+@inner
+def heaviest(stories: Stories, slot: int, taken: int) -> int:
+    """The position of the heaviest term, passing over those whose bit is set in `taken`; or -1."""
+    best, most = -1, np.float32(0)
+    for i in range(stories.facts[slot]["terms"]):
+        weight = stories.weights[slot, i] * np.float32(1 - (taken >> i & 1))
+        best, most = (i, weight) if weight > most else (best, most)
+    return best

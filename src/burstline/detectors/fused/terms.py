@@ -1,0 +1,87 @@
+"""Posts as vectors of stems. A stem weighs more for being rare, and for being on the rise."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from burstline.arrays import Array
+from burstline.compiled import kernel, prefetch
+from burstline.detectors.fused.history import (
+    CELLS,
+    ROWS,
+    WORDS_PER_POST,
+    History,
+    between,
+    cells,
+    oldest,
+    volume,
+)
+from burstline.detectors.fused.tuning import Tuning
+from burstline.text.tokens import LINK, MENTION, NUMBER, WEAK
+from burstline.text.words import Words
+
+MOST_TERMS = 32  # of a post; a longer one is known by its opening
+PRIOR_POSTS = 300  # the language at large weighs as much as this many posts of history
+
+_WORDING_TERMS = 8  # copies are cut short and added to at the end
+_RAREST = 1e-6  # beyond this, word lists say more about themselves than about a word
+_RECENT_HOURS = 3
+_AHEAD = 24
+
+
+class Terms(NamedTuple):
+    offsets: Array  # post i has the terms offsets[i]:offsets[i + 1]
+    keys: Array  # never 0
+    weights: Array  # each post's have length 1
+    frequencies: Array  # in the language at large
+    wordings: Array  # by post: equal for copies
+
+    @staticmethod
+    def room_for(words: Words) -> "Terms":
+        columns = (np.empty(len(words.keys), kind) for kind in (np.uint32, np.float32, np.float32))
+        return Terms(np.zeros_like(words.offsets), *columns, np.empty(len(words.reposts), np.uint32))  # type: ignore[call-arg]
+
+
+@kernel
+def weigh(words: Words, first: int, stop: int, history: History, tuning: Tuning, out: Terms) -> None:
+    """Fill in the terms of the posts first:stop, all of one hour, and count them into the history."""
+    newest, start = history.newest[0], oldest(history)
+    # Rarity is judged without the last day, or a large event would make its own names common.
+    settled, lately = max(newest // 2, newest - 24), max(0, newest - _RECENT_HOURS)
+    at_start, at_settled = history.totals[start % ROWS], history.totals[settled % ROWS]
+    at_lately, running = history.totals[lately % ROWS], history.running
+    stream_scale = tuning.stream_share / (volume(history, start, settled) + PRIOR_POSTS)
+    language_scale = (1 - tuning.stream_share) * WORDS_PER_POST
+    usual_posts = volume(history, start, lately) + PRIOR_POSTS
+    count = out.offsets[first]
+    for post in range(first, stop):
+        begin, squares, wording, worded = count, 0.0, np.uint32(0), 0
+        recent_posts = history.seen[0] - history.posts[lately % ROWS]
+        for i in range(words.offsets[post], words.offsets[post + 1]):
+            soon = words.stems[min(i + _AHEAD, len(words.stems) - 1)] & (CELLS - 1)
+            for totals in (at_start, at_settled, at_lately, running):
+                prefetch(totals, soon)
+            term, flags, general = max(words.stems[i], np.uint32(1)), words.flags[i], words.frequencies[i]
+            skipped = (flags & LINK != 0) | (flags & (WEAK | NUMBER) == WEAK) | (count - begin == MOST_TERMS)
+            for earlier in range(begin, count):
+                skipped |= out.keys[earlier] == term
+            if skipped:
+                continue
+            share = language_scale * max(general, _RAREST) + stream_scale * between(
+                at_start, at_settled, term
+            )
+            weight = 1 - np.log(np.float32(share))
+            usual = between(at_start, at_lately, term) + PRIOR_POSTS * WORDS_PER_POST * general + 0.3
+            surge = (between(at_lately, running, term) + 1) / (recent_posts * usual / usual_posts + 1)
+            if surge > 1:
+                weight *= 1 + tuning.surge_weight * min(np.log(np.float32(surge)), 3)
+            out.keys[count], out.weights[count], out.frequencies[count] = term, weight, general
+            count, squares = count + 1, squares + weight * weight
+            if worded < _WORDING_TERMS and not flags & MENTION:
+                wording, worded = np.uint32(wording + term), worded + 1
+        for i in range(begin, count):
+            out.weights[i] *= 1 / np.sqrt(squares)
+            for cell in cells(out.keys[i]):
+                running[cell] += 1
+        out.offsets[post + 1], out.wordings[post] = count, wording
+        history.seen[0] += 1

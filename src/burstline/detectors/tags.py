@@ -1,0 +1,29 @@
+"""The links and hashtags that a group of posts uses most."""
+
+import html
+
+import numpy as np
+
+from burstline.arrays import row_of_items
+from burstline.detectors.sample import Sample
+from burstline.hashing import number, spread
+from burstline.text.tokens import HASHTAG
+
+_LISTED = 3
+
+
+def commonest(sample: Sample, kind: int) -> list[list[str]]:
+    """For each group, its commonest tokens of one kind, as first written."""
+    tokens = sample.tokens
+    found = np.flatnonzero(tokens.flags & kind)
+    groups = row_of_items(tokens.offsets[sample.groups])[found]
+    rows, first = number(tokens.keys[found] ^ spread(groups))
+    ranked = first[np.lexsort((-np.bincount(rows), groups[first]))]
+    ranked = ranked[np.arange(len(ranked)) - np.searchsorted(groups[ranked], groups[ranked]) < _LISTED]
+    lists: list[list[str]] = [[] for _ in sample.groups[1:]]
+    for group, token in zip(groups[ranked].tolist(), found[ranked].tolist(), strict=True):
+        written = tokens.text[tokens.starts[token] : tokens.ends[token]].tobytes().decode()
+        lists[group].append(
+            "#" + html.unescape(written) if kind == HASHTAG else written.replace("&amp;", "&")
+        )
+    return lists
