@@ -40,8 +40,9 @@ def listed_words(language: str, least: float) -> tuple[pl.Series, Array]:
     return pl.Series([word for band in bands for word in band], dtype=pl.String), frequencies
 
 
-def token_frequencies(words: pl.Series, frequencies: Array) -> tuple[Array, Array]:
-    """The keys of the words' tokens, and their frequencies. Spellings of one token are added up."""
+def token_frequencies(language: str, least: float) -> tuple[Array, Array]:
+    """The keys of a language's tokens, and their frequencies. Spellings of one token are added up."""
+    words, frequencies = listed_words(language, least)
     tokens = tokenise(words)
     rows, first = number(tokens.keys)
     return tokens.keys[first], np.bincount(rows, frequencies[row_of_items(tokens.offsets)])

@@ -11,7 +11,7 @@ from burstline.cache import cached_arrays
 from burstline.compiled import kernel
 from burstline.errors import BurstlineError
 from burstline.hashing import find, find_all, index_of, number
-from burstline.text.frequencies import known_languages, listed_words, token_frequencies
+from burstline.text.frequencies import known_languages, token_frequencies
 from burstline.text.tokens import NUMBER, Tokens
 
 _LANES = 64  # languages, rounded up to what a processor adds in one step
@@ -69,7 +69,7 @@ def _ballots() -> list[Array]:
 
 def _build_ballots() -> list[Array]:
     progress.report("Preparing word lists (first run only)")
-    lists = [token_frequencies(*listed_words(language, _VOTERS)) for language in known_languages()]
+    lists = [token_frequencies(language, _VOTERS) for language in known_languages()]
     keys = np.concatenate([keys for keys, _ in lists])
     keys = keys[number(keys)[1]]
     index, votes = index_of(keys), np.zeros((len(keys), _LANES), np.uint8)

@@ -10,7 +10,8 @@ from burstline.compiled import inner, kernel
 from burstline.text.characters import DIGIT, Alphabet, alphabet
 from burstline.text.hashtags import Splitter, key_of, split
 from burstline.text.languages import chosen_language, infer, new_history
-from burstline.text.lexicon import GLUE_FREQUENCY, WEAK_FREQUENCY, Lexicon, lexicon_for, look_up
+from burstline.text.lexicon import GLUE_FREQUENCY, WEAK_FREQUENCY, Lexicon, frequency, lexicon_for
+from burstline.text.stems import stem_key
 from burstline.text.tokens import GLUE, HASHTAG, LINK, MENTION, NUMBER, STARTS, WEAK, Tokens, tokenise
 
 NOT_CONTENT = WEAK | MENTION | LINK
@@ -61,43 +62,41 @@ def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitte
     for post in range(len(out.languages)):
         language, opening = out.languages[post], 0
         for i in range(tokens.offsets[post], tokens.offsets[post + 1]):
-            flags, start, end = (
-                int(np.int64(tokens.flags[i])),
-                int(np.int64(tokens.starts[i])),
-                tokens.ends[i],
+            flags, key = int(np.int64(tokens.flags[i])), tokens.keys[i]
+            start, end = int(np.int64(tokens.starts[i])), int(np.int64(tokens.ends[i]))
+            length = (
+                split(tokens.text, start, end, letters, lexicon, language, space) if flags & HASHTAG else 0
             )
-            length = 0
-            if flags & HASHTAG:
-                length = split(tokens.text, start, int(np.int64(end)), letters, lexicon, language, space)
-            if not length:
-                count, opening = _add(
-                    out, count, lexicon, language, tokens.keys[i], flags | opening, start, end
-                )
             first = 0
-            while first < length:
-                last = space.ends[first]
-                own = HASHTAG | opening | (flags & STARTS if first == 0 else 0)
-                if letters.classes[space.codes[first]] == DIGIT:
-                    own |= NUMBER | WEAK
-                elif last == first + 1:
-                    own |= GLUE
-                key, start, end = key_of(space, first, last, letters), space.starts[first], space.starts[last]
-                count, opening = _add(out, count, lexicon, language, key, own, start, end)
+            while True:  # once for a word, and once for each part of a hashtag
+                own, last = flags | opening, 0
+                if length:
+                    last = space.ends[first]
+                    own = HASHTAG | opening | (flags & STARTS if first == 0 else 0)
+                    if letters.classes[space.codes[first]] == DIGIT:
+                        own |= NUMBER | WEAK
+                    elif last == first + 1:
+                        own |= GLUE
+                    key, start, end = (
+                        key_of(space, first, last, letters),
+                        space.starts[first],
+                        space.starts[last],
+                    )
+                share = frequency(lexicon, language, key)
+                if own & NUMBER:  # wordfreq pools numbers; each digit makes one about ten times as rare
+                    share = np.float32(5e-4 if end - start == 1 else 5e-5 if end - start == 2 else 5e-6)
+                kept = bool((share < GLUE_FREQUENCY) & (own & GLUE == 0))
+                stem = (
+                    key
+                    if own & (NUMBER | MENTION | LINK)
+                    else stem_key(key, tokens.text, start, end, letters)
+                )
+                out.keys[count], out.frequencies[count], out.stems[count] = key, share, stem >> np.uint64(32)
+                out.flags[count] = own | WEAK * (share >= WEAK_FREQUENCY)
+                if len(out.spans):
+                    out.spans[count, 0], out.spans[count, 1] = start, end
+                count, opening = count + kept, own & STARTS * (1 - kept)  # glue hands its break on
+                if last == length:
+                    break
                 first = last
         out.offsets[post + 1] = count
-
-
-@inner
-def _add(
-    out: Words, count: int, lexicon: Lexicon, language: int, key: np.uint64, flags: int, start: int, end: int
-) -> tuple[int, int]:
-    """Add a word unless it is glue. Return the new count, and the STARTS flag that glue hands on."""
-    share, stem = look_up(lexicon, language, key)
-    if flags & NUMBER:  # wordfreq pools numbers; each digit makes one about ten times as rare
-        share = np.float32(5e-4 if end - start == 1 else 5e-5 if end - start == 2 else 5e-6)
-    kept = bool((share < GLUE_FREQUENCY) & (flags & GLUE == 0))
-    out.keys[count], out.frequencies[count], out.stems[count] = key, share, stem
-    out.flags[count] = flags | WEAK * (share >= WEAK_FREQUENCY)
-    if len(out.spans):
-        out.spans[count, 0], out.spans[count, 1] = start, end
-    return count + kept, flags & STARTS * (1 - kept)

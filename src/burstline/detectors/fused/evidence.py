@@ -12,13 +12,18 @@ from burstline.detectors.fused.reports import Report
 from burstline.detectors.naming import name_groups
 from burstline.detectors.sample import read_sample
 from burstline.events import EVENT, ONGOING, Event
+from burstline.posts import MINUTE
 
 _MOSTLY = 0.75  # of an event's posts; breaking news is often half headlines that are passed on
+_SITTING = 10 * MINUTE
 
 
-def score(evidence: float, independent: int, sameness: float, newsworthiness: float) -> float:
-    """News is sudden, told by many in their own words, and about things that Wikipedia links to."""
-    return math.sqrt(max(evidence, 0) * independent) * (1 - min(sameness, 0.99)) ** 2 * (0.1 + newsworthiness)
+def score(report: Report, sources: int, expected: float, newsworthiness: float) -> float:
+    """News is sudden, unforeseen, told by many in their own words, and about what Wikipedia links to."""
+    size = math.log1p(sources) * math.log1p(sources / (expected + 1))
+    return (
+        math.sqrt(max(report.evidence, 0)) * size * (1 - min(report.sameness, 0.99)) * (0.05 + newsworthiness)
+    )
 
 
 def events_of(reports: list[Report], archive: Archive, zone: ZoneInfo) -> list[Event]:
@@ -30,6 +35,7 @@ def events_of(reports: list[Report], archive: Archive, zone: ZoneInfo) -> list[E
     numbers, languages, authors, wordings, reposts = (
         posts[name].to_numpy() for name in ("number", "language", "author_key", "wording", "repost")
     )
+    times, unsigned = posts["time"].to_physical().to_numpy(), posts["author"].is_null().to_numpy()
     groups = []
     for report, story in zip(reports, which, strict=True):
         rows = members.of(story)
@@ -41,10 +47,12 @@ def events_of(reports: list[Report], archive: Archive, zone: ZoneInfo) -> list[E
         written = rows[~reposts[rows]]
         originals = written[np.unique(wordings[written], return_index=True)[1]]
         independent, copies = len(np.unique(authors[originals])), len(rows) - len(originals)
-        rank = score(report.evidence, max(independent, 1), report.sameness, name.newsworthiness)
+        # Posts without authors that come minutes apart may well be one person's, so they rank as one.
+        sources = np.where(unsigned[originals], times[originals] // _SITTING, authors[originals])
+        expected = (report.rate or 0) * int(numbers[rows[-1]] - numbers[rows[0]] + 1)
+        rank = score(report, max(len(np.unique(sources)), 1), expected, name.newsworthiness)
         findings.append(Finding(report.key, report.detected_at, rank, rows, name.segments))
-        period = int(numbers[rows[-1]] - numbers[rows[0]]) + 1
-        details.append((independent, copies, None if report.rate is None else round(report.rate * period, 2)))
+        details.append((independent, copies, None if report.rate is None else round(expected, 2)))
 
     events = describe(findings, posts, languages, zone, sample)
     return [

@@ -30,6 +30,7 @@ from burstline.simd import LANES
 
 _REMEMBERED = 1024  # events that a later one may follow
 _FOLLOW_HOURS = 7 * 24
+_SURGE_NOVELTY = 0.08  # a post whose terms are on the rise already is unlikely to be the first
 
 
 class Memory(NamedTuple):
@@ -77,7 +78,8 @@ def follow(
             continue
         slot, nearest = _nearest(memory, batch.terms.keys[own], batch.terms.weights[own], now, tuning)
         slot = slot or found(stories, number, now)
-        out.stories[post], out.novelty[post] = stories.facts[slot]["number"], 1 - nearest
+        out.stories[post] = stories.facts[slot]["number"]
+        out.novelty[post] = 1 - nearest - _SURGE_NOVELTY * batch.terms.surges[post]
         heard = _join(memory, slot, batch, post, tuning)
         verdict["outcome"] = Verdict.FEW_AUTHORS if heard else Verdict.SAME_AUTHOR
 
@@ -111,10 +113,10 @@ def _nearest(memory: Memory, terms: Array, weights: Array, now: float, tuning: T
         if is_open(story, now, tuning):
             product, shared = overlap(memory.stories, slot, terms, weights)
             cosine = product / np.sqrt(story["squares"])
-            nearest = max(nearest, cosine)
+            nearest = max(nearest, cosine if shared > 1 else 0.7 * cosine)
             if cosine > best_similarity:
                 similarity = faded(cosine, story, now, tuning)
-                enough = shared > 1 or (story["reported"] > 0 and similarity > tuning.join_on_one)
+                enough = shared > 1 or (story["watched"] > 0 and similarity > tuning.join_on_one)
                 if enough and similarity > best_similarity:
                     best, best_similarity = slot, similarity
     return best, nearest

@@ -10,7 +10,7 @@ from burstline.detectors.fused.stories import CENTROID, SLOTS, Stories, position
 from burstline.simd import LANES, lowest_bit, matches
 
 LISTS = 1 << 17  # terms that share a list only cost each other places in it
-CANDIDATES = 12  # stories that are compared exactly
+CANDIDATES = 16  # stories that are compared exactly
 
 _TICKS = 64  # in an hour
 _HOURS_PER_DOUBLING = 3  # a story twice the size keeps its place this much longer
@@ -20,7 +20,7 @@ _MOST_TERMS = 32
 
 class Index(NamedTuple):
     lists: Array  # by term: LANES slots, then the tick until which each deserves its place
-    heft: Array  # by slot: its size up to 6, or 7 for an event
+    heft: Array  # by slot: its size up to 6, or 7 for a reported story
     scores: Array  # by slot; all 0 between searches
     touched: Array
     candidates: Array
@@ -54,7 +54,7 @@ def list_of(term: np.uint32) -> int:
 def enlist(index: Index, stories: Stories, slot: int, terms: Array, now: float) -> None:
     """List a story under these terms, in place of the story with the least claim to stay."""
     story = stories.facts[slot]
-    index.heft[slot] = 7 if story["reported"] else min(story["size"], 6)
+    index.heft[slot] = 7 if story["watched"] else min(story["size"], 6)
     tick = int(now * _TICKS)
     until = tick + int(_HOURS_PER_DOUBLING * _TICKS * np.log2(np.float32(story["size"])))
     for term in terms:
@@ -87,9 +87,9 @@ def candidates(index: Index, stories: Stories, terms: Array, weights: Array, own
             index.scores[slot] += share
     index.scores[0] = index.scores[own] = 0
     kept = 0
-    for i in range(touched):  # one shared term counts only for an event
+    for i in range(touched):  # one shared term with a tiny story is chance
         slot = index.touched[i]
-        worthy = index.scores[slot] >= (2 if index.heft[slot] == 7 else 4)
+        worthy = index.scores[slot] >= (2 if index.heft[slot] >= 3 else 4)
         index.scores[slot] *= np.float32(worthy)
         index.touched[np.uint64(kept)] = slot
         kept += worthy

@@ -35,11 +35,13 @@ class Terms(NamedTuple):
     weights: Array  # each post's have length 1
     frequencies: Array  # in the language at large
     wordings: Array  # by post: equal for copies
+    surges: Array  # by post: the logarithm of the greatest rise in the use of any of its terms
 
     @staticmethod
     def room_for(words: Words) -> "Terms":
-        columns = (np.empty(len(words.keys), kind) for kind in (np.uint32, np.float32, np.float32))
-        return Terms(np.zeros_like(words.offsets), *columns, np.empty(len(words.reposts), np.uint32))  # type: ignore[call-arg]
+        by_word = [np.empty(len(words.keys), kind) for kind in (np.uint32, np.float32, np.float32)]
+        by_post = [np.zeros(len(words.reposts), kind) for kind in (np.uint32, np.float32)]
+        return Terms._make([np.zeros_like(words.offsets), *by_word, *by_post])
 
 
 @kernel
@@ -74,7 +76,9 @@ def weigh(words: Words, first: int, stop: int, history: History, tuning: Tuning,
             usual = between(at_start, at_lately, term) + PRIOR_POSTS * WORDS_PER_POST * general + 0.3
             surge = (between(at_lately, running, term) + 1) / (recent_posts * usual / usual_posts + 1)
             if surge > 1:
-                weight *= 1 + tuning.surge_weight * min(np.log(np.float32(surge)), 3)
+                rise = min(np.log(np.float32(surge)), 3)
+                weight *= 1 + tuning.surge_weight * rise
+                out.surges[post] = max(out.surges[post], rise)
             out.keys[count], out.weights[count], out.frequencies[count] = term, weight, general
             count, squares = count + 1, squares + weight * weight
             if worded < _WORDING_TERMS and not flags & MENTION:
