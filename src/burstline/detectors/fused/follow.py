@@ -30,7 +30,7 @@ from burstline.simd import LANES
 
 _REMEMBERED = 1024  # events that a later one may follow
 _FOLLOW_HOURS = 7 * 24
-_SURGE_NOVELTY = 0.08  # a post whose terms are on the rise already is unlikely to be the first
+_SURGE_NOVELTY = 0.05  # a post whose terms are on the rise already is unlikely to be the first
 
 
 class Memory(NamedTuple):
@@ -115,7 +115,7 @@ def _nearest(memory: Memory, terms: Array, weights: Array, now: float, tuning: T
             cosine = product / np.sqrt(story["squares"])
             nearest = max(nearest, cosine if shared > 1 else 0.7 * cosine)
             if cosine > best_similarity:
-                similarity = faded(cosine, story, now, tuning)
+                similarity = faded(cosine, story, now, tuning.fading)
                 enough = shared > 1 or (story["watched"] > 0 and similarity > tuning.join_on_one)
                 if enough and similarity > best_similarity:
                     best, best_similarity = slot, similarity

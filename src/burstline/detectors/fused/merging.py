@@ -72,7 +72,7 @@ def twin(
         margin = likeness(stories, slot, candidate, tuning)
         margin /= tuning.last_merge if reporting and other["reported"] else tuning.merge
         if margin > best_margin:
-            margin = faded(margin, other, now, tuning)
+            margin = faded(margin, other, now, tuning.merge_fading)
             if other["reported"] and (reporting or story["reported"]):
                 margin *= 1 + tuning.apart * np.expm1(-abs(story["middle"] - other["middle"]) / _APART_HOURS)
             best, best_margin = (candidate, margin) if margin > best_margin else (best, best_margin)

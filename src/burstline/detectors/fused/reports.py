@@ -62,11 +62,12 @@ class Reports(msgspec.Struct):
 
     def apply(self, notes: Array, ids: pl.Series, times: Array, number: int) -> Array:
         """Follow the notes on some posts, the first of which has this number. Return the merges."""
+        reporting = notes["post"][notes["kind"] == REPORTED]
+        keys = iter(hash_texts(ids.gather(reporting)).tolist() if len(reporting) else ())
         for entry in notes[(notes["kind"] == REPORTED) | (notes["kind"] == ABSORBED)].tolist():
             kind, story, other, post, onset, evidence, rate, sameness, _ = entry
             if kind == REPORTED:
-                key = int(hash_texts(ids[post : post + 1])[0])
-                report = Report(key, int(times[post]), story, onset, evidence, sameness, 0, rate)
+                report = Report(next(keys), int(times[post]), story, onset, evidence, sameness, 0, rate)
                 self._begin(report, other, number + post)
             else:
                 self._merge(story, other)

@@ -79,10 +79,10 @@ def is_open(story: Record, now: float, tuning: Tuning) -> bool:
 
 
 @inner
-def faded(similarity: float, story: Record, now: float, tuning: Tuning) -> float:
+def faded(similarity: float, story: Record, now: float, fading: float) -> float:
     """An hour's silence ends a football match, but is nothing to a slow piece of news."""
     usual_gap = (story["last"] - story["born"] + 2) / story["size"]
-    return float(similarity / (1 + tuning.fading * np.log(np.float32(1 + (now - story["last"]) / usual_gap))))
+    return float(similarity / (1 + fading * np.log(np.float32(1 + (now - story["last"]) / usual_gap))))
 
 
 @inner
