@@ -6,30 +6,13 @@ import numpy as np
 import polars as pl
 import pytest
 
-from burstline.evaluation.simulate import simulate
+from burstline.evaluation import scripts
+from burstline.evaluation.simulate import at, combine, event, simulate
 from burstline.run.batch import streaming_detector
 from burstline.settings import STREAMING_METHODS, Settings
-from burstline.sources import open_stream
 from burstline.text.words import WordReader
-
-
-class Run:
-    """A detector, with the latest version of each event that it has reported."""
-
-    def __init__(self, method):
-        self.detector = streaming_detector(Settings(method=method))
-        self.events, self.placements = {}, []
-
-    def feed(self, posts, size=5000, closed_only=False):
-        for batch in posts.iter_slices(size):
-            self.placements.append(self.detector.add(batch, WordReader("en").read(batch["text"])))
-            self.events |= {event.id: event for event in self.detector.changes(closed_only=closed_only)}
-        return self
-
-    def finish(self):
-        self.events |= {event.id: event for event in self.detector.finish()}
-        placed = [np.concatenate(column).tolist() for column in zip(*self.placements, strict=True)]
-        return self.events, placed
+from tests.detectors.fused.streams import converging
+from tests.detectors.running import Run, as_posts
 
 
 @pytest.fixture(scope="module", params=STREAMING_METHODS)
@@ -39,7 +22,9 @@ def method(request):
 
 @pytest.fixture(scope="module")
 def posts():
-    return pl.concat(open_stream(simulate(seed=1, days=4).drop("label")).batches(10**6))
+    """Four days, with a topic under way at the start, and an event that begins as two stories."""
+    under_way = event(at(), 120, script=scripts.invent(40))
+    return as_posts(combine(simulate(seed=1, days=4), under_way, *converging(at(day=2, hour=3))))
 
 
 @pytest.fixture(scope="module")
@@ -67,15 +52,27 @@ def test_a_restored_state_gives_the_same_events(method, posts, whole, share):
 
 
 def test_an_event_is_reported_at_its_detected_at_under_its_final_id(method, posts, whole):
+    final = {key: found.detected_at for key, found in whole[0].items()}
+    absorbed = {key for found in whole[0].values() for key in found.absorbed}
     run, done = Run(method), 0
-    moments = sorted({event.detected_at for event in whole[0].values()})
-    for cut in (moment + timedelta(seconds=shift) for moment in moments for shift in (-1, 1)):
+    for cut in sorted(moment + timedelta(seconds=shift) for moment in final.values() for shift in (-1, 1)):
         stop = posts["time"].search_sorted(cut)
         run.feed(posts[done:stop])
         done = max(done, stop)
-        clock = posts["time"][done - 1]
-        due = {key: event.detected_at for key, event in whole[0].items() if event.detected_at <= clock}
-        assert {key: event.detected_at for key, event in run.events.items()} == due
+        due = {key: moment for key, moment in final.items() if moment <= posts["time"][done - 1]}
+        assert {key: found.detected_at for key, found in run.events.items() if key not in absorbed} == due
+
+
+def test_no_reported_id_vanishes(method, posts, whole):
+    run = Run(method).feed(posts, 100)
+    run.finish()
+    assert run.reported.keys() <= {key for found in whole[0].values() for key in (found.id, *found.absorbed)}
+
+
+def test_the_stream_gives_fused_a_merge_and_an_ongoing_topic(posts):
+    events = Run("fused").feed(posts).finish()[0].values()
+    assert any(found.absorbed for found in events if found.status == "event")
+    assert any(found.status == "ongoing" for found in events)
 
 
 def test_an_unchanged_event_is_not_returned_again(method, posts):
