@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["BurstlineError", "Event", "Result", "__version__", "detect"]
+__all__ = ["BurstlineError", "Detector", "Event", "Result", "__version__", "detect"]
 
 # Loaded on first use, so that the command line starts without polars and numba.
 _MODULES = {
     "BurstlineError": "burstline.errors",
+    "Detector": "burstline.run.incremental",
     "Event": "burstline.events",
     "Result": "burstline.result",
     "detect": "burstline.run.batch",
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from burstline.events import Event
     from burstline.result import Result
     from burstline.run.batch import detect
+    from burstline.run.incremental import Detector
 else:
 
     def __getattr__(name: str) -> object:

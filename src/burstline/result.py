@@ -1,7 +1,7 @@
 """What a run hands back."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, overload
 
@@ -25,6 +25,7 @@ class Result:
     stream: "Stream"
     notes: list[str]  # the detector's sentences, such as why there is no event
     placements: "Sequence[Placement]" = ()  # of each batch, from a streaming method
+    ongoing: list[Event] = field(default_factory=list)  # topics under way when the stream began, ranked
 
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
@@ -39,13 +40,13 @@ class Result:
     def __getitem__(self, index: int | slice) -> Event | list[Event]:
         return self.events[index]
 
-    def to_frame(self) -> pl.DataFrame:
-        """A row per event, with a column for each field of `Event`."""
-        return tables.event_table(self.events, self.settings.timezone)
+    def to_frame(self, *, ongoing: bool = False) -> pl.DataFrame:
+        """A row per event, with a column for each field of `Event`. Any ongoing topics come last."""
+        return tables.event_table(self._rows(ongoing), self.settings.timezone)
 
-    def posts(self) -> pl.DataFrame:
+    def posts(self, *, ongoing: bool = False) -> pl.DataFrame:
         """A row per event and post: event_id, post_id, time, author, text and link."""
-        return tables.post_table(self.events, self.stream, self.settings.timezone)
+        return tables.post_table(self._rows(ongoing), self.stream, self.settings.timezone)
 
     def assignments(self) -> pl.DataFrame:
         """A row per post of the input: id, story and novelty (higher is newer). For streaming methods."""
@@ -54,18 +55,21 @@ class Result:
         require_assignments(self.settings.method)
         return assignments(self.stream, self.placements)
 
-    def write(self, path: str | PathLike[str]) -> None:
+    def write(self, path: str | PathLike[str], *, ongoing: bool = False) -> None:
         """Write the events to a .jsonl, .csv or .parquet file."""
         files.check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths])
-        files.write(self.to_frame(), path)
+        files.write(self.to_frame(ongoing=ongoing), path)
 
     def summary(self) -> list[str]:
         """Sentences on what was read and found, followed by any notes."""
         read = self.stream.summary
-        return [wording.totals(read, len(self), self.settings), *read.notes, *self.notes]
+        return [wording.totals(read, len(self), len(self.ongoing), self.settings), *read.notes, *self.notes]
+
+    def _rows(self, ongoing: bool) -> list[Event]:
+        return [*self.events, *self.ongoing] if ongoing else self.events
 
     def __repr__(self) -> str:
-        return notebook.as_text(self.events, self.summary())
+        return notebook.as_text(self.events, self.ongoing, self.summary())
 
     def _repr_html_(self) -> str:
-        return notebook.as_html(self.events, self.summary())
+        return notebook.as_html(self.events, self.ongoing, self.summary())

@@ -64,7 +64,7 @@ def test_a_handful_of_posts_gives_no_event_and_a_reason(capsys):
         (["empty.csv"], "empty.csv"),
         (["textless.csv"], "text"),
         (["few.csv", "--method", "magic"], "twevent"),
-        (["few.csv", "--window", "soon"], "soon"),
+        (["few.csv", "--method", "twevent", "--window", "soon"], "soon"),
         (["few.csv", "--since", "soon"], "soon"),
         (["few.csv", "--timezone", "Mars/Base"], "Mars/Base"),
         (["few.csv", "-o", "few.csv"], "also an input"),

@@ -23,7 +23,7 @@ def test_a_confirmation_is_nested_in_jsonl_and_flat_in_csv(tmp_path):
 
 def test_only_a_confirmed_event_is_marked():
     screen = io.StringIO()
-    terminal.show_events(Console(file=screen), EVENTS, 2)
+    terminal.show_events(Console(file=screen), EVENTS, [], 2)
     for shown in (screen.getvalue(), repr(result(EVENTS)), result(EVENTS)._repr_html_()):
         assert shown.count("Wikipedia: =Port") == 1
     assert "<Elwin>" not in result(EVENTS)._repr_html_()

@@ -6,12 +6,12 @@ from rich.console import Console
 
 from burstline.output import terminal
 from burstline.output.wording import chart
-from tests.output.samples import event
+from tests.output.samples import event, result
 
 
-def shown(events, top=20, encoding="utf-8"):
+def shown(events, top=20, encoding="utf-8", ongoing=()):
     file = io.TextIOWrapper(io.BytesIO(), encoding)
-    terminal.show_events(Console(file=file, width=80, force_terminal=False), events, top)
+    terminal.show_events(Console(file=file, width=80, force_terminal=False), events, list(ongoing), top)
     return file.buffer.getvalue().decode(encoding)
 
 
@@ -21,8 +21,35 @@ def test_an_event_shows_its_phrases_headline_chart_and_size():
         "   Ferry aground off Port Elwin",
         "   █▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▅  2024-05-01 12:00 to 12:20",
         "   3 posts, 3 authors, score 1.25",
+        "   detected 2024-05-02 00:00",
         "",
     ]
+
+
+def test_the_evidence_is_shown():
+    evidence = {"expected": 0.42, "independent_authors": 1, "copies": 2, "mostly_copies": True}
+    tags = {"links": ["https://a.example/1", "https://a.example/2"], "hashtags": ["#ferry"]}
+    topic = event(id="storm", segments=["storm"], status="ongoing", absorbed=["gale"])
+    lines = shown([event(**evidence, **tags, follows="gale")], ongoing=[topic]).splitlines()
+    assert lines[0] == "1. port elwin, ferry [mostly copies]"
+    assert lines[3:12] == [
+        "   3 posts against 0.4 expected, 3 authors, score 1.25",
+        "   1 independent author against 2 copies, detected 2024-05-02 00:00",
+        "   #ferry https://a.example/1",
+        "   Follows ongoing topic 1 (storm)",
+        "",
+        "Ongoing topics: already under way when the posts begin",
+        "",
+        "1. storm",
+        "   Ferry aground off Port Elwin",
+    ]
+
+
+def test_entities_read_as_characters_and_stay_harmless():
+    ferry = event(headline="Q&amp;A &amp;amp; &lt;b&gt; ?a&copy=1 x&#x202e;y")
+    assert "Q&A & <b> ?a&copy=1 xy" in shown([ferry])
+    assert "Q&amp;A &amp; &lt;b&gt; ?a&amp;copy=1 xy" in result([ferry])._repr_html_()
+    assert result([ferry]).to_frame()["headline"].item() == ferry.headline
 
 
 def test_it_says_how_many_events_are_left_out():

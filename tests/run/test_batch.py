@@ -38,7 +38,7 @@ def test_planted_events_are_found(stream, method):
 def test_two_events_with_the_same_timing_stay_apart():
     first, second = (sim.event(sim.at(2, 9), 150, seed=seed) for seed in (1, 2))
     posts = sim.combine(sim.chatter(3), first, second.with_columns(first["time"]))
-    held = [labels(posts, event).keys() - {None} for event in detect(posts)]
+    held = [labels(posts, event).keys() - {None} for event in detect(posts, method="twevent")]
     assert set().union(*held) == {first["label"][0], second["label"][0]}
     assert max(map(len, held)) == 1
 
@@ -49,7 +49,9 @@ def test_a_surge_of_spanish_does_not_report_its_stop_words():
     nouns = ["casa", "perro", "comida", "playa", "escuela", "coche", "libro", "amigo"]
     texts = [" ".join(rng.sample(rng.sample(stop, 6) + rng.sample(nouns, 2), 8)) for _ in range(800)]
     surge = posts_of(texts, sim.at(2, 9), timedelta(seconds=20))
-    result = detect(sim.combine(sim.chatter(3), surge, sim.event(sim.at(2, 9), 150)), tau=1000)
+    result = detect(
+        sim.combine(sim.chatter(3), surge, sim.event(sim.at(2, 9), 150)), method="twevent", tau=1000
+    )
     segments = [segment for event in result for segment in event.segments]
     assert segments
     assert [segment for segment in segments if set(segment.split()) <= set(stop)] == []
@@ -66,22 +68,26 @@ def test_the_score_of_a_worked_example(method, bonus):
     assert (event.posts, event.authors, event.headline, event.detected_at) == (20, 20, texts[0], sim.at(1))
 
 
-def test_threads_and_row_order_do_not_change_a_byte(stream, tmp_path, monkeypatch):
+@pytest.mark.parametrize("method", ["fused", "twevent"])
+def test_threads_and_row_order_do_not_change_a_byte(stream, tmp_path, monkeypatch, method):
     monkeypatch.setattr(twevent, "BATCH", 2000)
     written = set()
     for threads in (1, 2, 8):
         monkeypatch.setattr(os, "cpu_count", lambda threads=threads: threads)
-        detect(stream.sample(fraction=1, shuffle=True, seed=threads)).write(tmp_path / "events.jsonl")
+        detect(stream.sample(fraction=1, shuffle=True, seed=threads), method=method).write(
+            tmp_path / "events.jsonl"
+        )
         written.add((tmp_path / "events.jsonl").read_bytes())
     assert len(written) == 1
     assert written != {b""}
 
 
 @pytest.mark.parametrize("texts", [["fire"], ["🔥", "..."], ["the", "of the"], ["big fire"] * 3])
-def test_a_tiny_stream_has_no_events_and_says_why(texts):
-    result = detect(posts_of(texts, sim.at(), timedelta(hours=1)))
+@pytest.mark.parametrize(("method", "why"), [("twevent", "too few posts"), ("fused", "needs 5 authors")])
+def test_a_tiny_stream_has_no_events_and_says_why(texts, method, why):
+    result = detect(posts_of(texts, sim.at(), timedelta(hours=1)), method=method)
     assert len(result) == 0
-    assert "too few posts" in repr(result)
+    assert why in repr(result)
 
 
 def test_an_empty_stream_and_an_unknown_option_are_refused(stream):
@@ -93,12 +99,14 @@ def test_an_empty_stream_and_an_unknown_option_are_refused(stream):
 
 def test_precision_and_recall_on_the_haystack(shared):
     path = shared / "data/streams/haystack.parquet"
-    scores = score_events(pl.read_parquet(path, columns=["id", "time", "label"]), to_detections(detect(path)))
+    scores = score_events(
+        pl.read_parquet(path, columns=["id", "time", "label"]), to_detections(detect(path, method="twevent"))
+    )
     assert scores.precision >= 0.78
     assert scores.recall >= 0.14
 
 
 def test_the_news_of_april_2013_is_reported_on_its_day(shared):
-    events = detect(shared / "data/streams/reddit-2013.parquet")
+    events = detect(shared / "data/streams/reddit-2013.parquet", method="twevent")
     for day, word in [(8, "thatcher"), (15, "boston")]:
         assert word in " ".join(s for e in events if e.start.date() == date(2013, 4, day) for s in e.segments)

@@ -61,3 +61,10 @@ def test_the_lag_command_finds_the_lag(posts, views, tmp_path, capsys):
     posts.write_parquet(tmp_path / "posts.parquet")
     assert main(["wiki", "lag", str(tmp_path / "posts.parquet"), "--pageviews", str(views)]) == 0
     assert "lags by 2 hours" in capsys.readouterr().out
+
+
+def test_an_ongoing_topic_is_confirmed_but_not_counted_as_an_event(views):
+    result = detect(event(at(hour=60), 300, hours=1, script=SCRIPTS[2]).head(90), pageviews=views)
+    assert (result.events, result.ongoing[0].wikipedia.title) == ([], "Mount Etna")
+    (confirmed,) = [note for note in result.notes if note.startswith("Wikipedia confirms")]
+    assert confirmed.endswith("ongoing topics.")

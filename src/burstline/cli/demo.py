@@ -22,7 +22,9 @@ _NEXT = "For your own posts, run: burstline detect FILE"
 @output_options
 @method_option
 @click.option("--seed", metavar="N", type=click.IntRange(min=0), default=0, help="Simulate another stream.")
-def demo(outputs: Sequence[str], posts: str | None, top: int | None, method: str, seed: int) -> None:
+def demo(
+    outputs: Sequence[str], posts: str | None, ongoing: bool, top: int | None, method: str, seed: int
+) -> None:
     """Find the events in a simulated stream.
 
     Invented events are hidden among chatter, daily and weekly rituals, and spam.
@@ -35,4 +37,4 @@ def demo(outputs: Sequence[str], posts: str | None, top: int | None, method: str
         result = burstline.detect(simulate(seed=seed).drop("label"), method=method)
         return replace(result, notes=[*result.notes, _SIMULATED, _NEXT])
 
-    run(find, [], outputs, posts, top)
+    run(find, [], outputs, posts, ongoing, top)

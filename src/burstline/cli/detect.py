@@ -25,6 +25,7 @@ def detect(
     inputs: Sequence[str],
     outputs: Sequence[str],
     posts: str | None,
+    ongoing: bool,
     top: int | None,
     assignments: str | None,
     **options: Any,
@@ -37,7 +38,7 @@ def detect(
     if assignments is not None:
         require_assignments(options["method"])
     sources = [*inputs, *options["pageviews"]]
-    run(lambda: burstline.detect(list(inputs), **options), sources, outputs, posts, top, assignments)
+    run(lambda: burstline.detect(list(inputs), **options), sources, outputs, posts, ongoing, top, assignments)
 
 
 def run(
@@ -45,6 +46,7 @@ def run(
     inputs: Sequence[str],
     outputs: Sequence[str],
     posts: str | None,
+    ongoing: bool,
     top: int | None,
     assignments: str | None = None,
 ) -> None:
@@ -57,19 +59,21 @@ def run(
     files.check_paths(paths, inputs)
     with activity.showing(Console(stderr=True)):
         result = find()
-        kept = replace(result, events=result.events[:top])
+        kept = replace(result, events=result.events[:top], ongoing=result.ongoing[:top])
         # Files come first, so that they are written even when a pipe's reader leaves early.
         for path in outputs:
             progress.report(f"Writing {path}")
-            kept.write(path)
+            kept.write(path, ongoing=ongoing)
         if posts is not None:
             progress.report(f"Writing {posts}")
-            files.write(kept.posts(), posts)
+            files.write(kept.posts(ongoing=ongoing), posts)
         if assignments is not None:
             progress.report(f"Writing {assignments}")
             files.write(result.assignments(), assignments)
 
     console = Console()
-    terminal.show_events(console, result.events, top or DEFAULT_TOP)
+    terminal.show_events(console, result.events, result.ongoing, top or DEFAULT_TOP)
     terminal.say(console, result.summary())
     terminal.say(console, (f"Wrote {path}" for path in paths))
+    if result.ongoing and not ongoing and (outputs or posts):
+        terminal.say(console, ["Ongoing topics are written only with --ongoing."])

@@ -33,6 +33,10 @@ read_options = _group(
 
 method_option = _option("--method", "NAME", f"One of {', '.join(METHODS)}.", default=DEFAULT_METHOD)
 
+sensitivity_option = _option(
+    "--sensitivity", "NUMBER", "Above 1 reports weaker bursts, below 1 fewer.  [default: 1]", type=float
+)
+
 spike_options = _group(
     _option(
         "--project", "CODE", "The Wikipedia whose page views count, such as fr.", default=DEFAULT_PROJECT
@@ -48,9 +52,7 @@ spike_options = _group(
 
 settings_options = _group(
     method_option,
-    _option(
-        "--sensitivity", "NUMBER", "Above 1 reports weaker bursts, below 1 fewer.  [default: 1]", type=float
-    ),
+    sensitivity_option,
     _option("--window", "LENGTH", "The time window of Twevent and EDCoW, such as 1h.  [default: 1d]"),
     _option(
         "--subwindows", "N", "Parts of a window in which segments are compared.  [default: 12]", type=int
@@ -71,6 +73,7 @@ output_options = _group(
         "-o --output outputs", "FILE", "Write events to .jsonl, .csv or .parquet; repeatable.", multiple=True
     ),
     _option("--posts", "FILE", "Write the events' posts, a row each, in the same formats."),
+    click.option("--ongoing", is_flag=True, help="Also write the topics that were under way at the start."),
     _option(
         "--top",
         "N",

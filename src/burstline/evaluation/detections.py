@@ -9,6 +9,7 @@ import msgspec
 import polars as pl
 
 from burstline.errors import BurstlineError
+from burstline.events import ONGOING
 from burstline.posts import TIME
 
 _SCHEMA = pl.Schema({"post_ids": pl.List(pl.String), "detected_at": TIME, "absorbed": pl.Int64()})
@@ -19,17 +20,22 @@ class _Detection(msgspec.Struct):
     post_ids: list[str | int]
     detected_at: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
     absorbed: list[str | int] | None = None
+    status: object = None
 
 
 def to_detections(events: Iterable[object]) -> pl.DataFrame:
-    """A row for each event or mapping: its post_ids, its detected_at and how many ids it absorbed."""
+    """A row for each event or mapping: its post_ids, its detected_at and how many ids it absorbed.
+
+    Ongoing topics are no events, and get no row.
+    """
     rows = []
     for number, event in enumerate(events, 1):
         try:
             found = msgspec.convert(event, _Detection, from_attributes=True)
         except msgspec.ValidationError as error:
             raise BurstlineError(f"Event {number} cannot be scored: {error}. {_CURE}") from None
-        rows.append((list(map(str, found.post_ids)), found.detected_at, len(found.absorbed or ())))
+        if found.status != ONGOING:
+            rows.append((list(map(str, found.post_ids)), found.detected_at, len(found.absorbed or ())))
     return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
 
 

@@ -2,42 +2,64 @@
 
 from html import escape
 
-from burstline.events import Event
+from burstline.events import ONGOING, Event
+from burstline.output import wording
 from burstline.output.wording import chart, confirmation, count, period, plain, size
 
 _SHOWN = 20
-_HEADINGS = ("", "Event", "When", "Volume", "Size", "Score")
 
 
-def as_text(events: list[Event], summary: list[str]) -> str:
+def as_text(events: list[Event], ongoing: list[Event], summary: list[str]) -> str:
+    topics = [wording.ONGOING_HEADING, *_lines(ongoing)] if ongoing else []
+    return "\n".join([*map(plain, summary), *_lines(events), *topics])
+
+
+def as_html(events: list[Event], ongoing: list[Event], summary: list[str]) -> str:
+    titles = wording.titles(events, ongoing)
+    tables = _table(events, "Event", titles)
+    if ongoing:
+        tables += f"<h4>{wording.ONGOING_HEADING}</h4>{_table(ongoing, 'Topic', titles)}"
+    # Without these classes, Jupyter typesets whatever a post holds between dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{tables}{_paragraphs(summary)}</div>'
+
+
+def _lines(events: list[Event]) -> list[str]:
     rows = [
         f"{rank:>3}. {event.start:%Y-%m-%d %H:%M}  {plain(', '.join(event.segments))} ({size(event)})"
-        + (f"  {plain(confirmation(event))}" if event.wikipedia else "")
+        + "".join(f"  {plain(remark)}" for remark in (wording.mark(event), confirmation(event)) if remark)
         for rank, event in enumerate(events[:_SHOWN], 1)
     ]
-    return "\n".join([*map(plain, summary), *rows, *_rest(events)])
+    return [*rows, *_rest(events)]
 
 
-def as_html(events: list[Event], summary: list[str]) -> str:
-    heading = "".join(f'<th style="text-align:left">{name}</th>' for name in _HEADINGS)
-    rows = "".join(_row(rank, event) for rank, event in enumerate(events[:_SHOWN], 1))
-    table = f"<table><thead><tr>{heading}</tr></thead><tbody>{rows}</tbody></table>" if events else ""
-    sentences = "".join(f"<p>{_text(sentence)}</p>" for sentence in [*_rest(events), *summary])
-    # Without these classes, Jupyter typesets whatever a post holds between dollar signs.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{table}{sentences}</div>'
+def _table(events: list[Event], subject: str, titles: dict[str, str]) -> str:
+    if not events:
+        return ""
+    names = ("", subject, "When", "Volume", "Evidence", "Score")
+    heading = "".join(f'<th style="text-align:left">{name}</th>' for name in names)
+    rows = "".join(_row(rank, event, titles) for rank, event in enumerate(events[:_SHOWN], 1))
+    return (
+        f"<table><thead><tr>{heading}</tr></thead><tbody>{rows}</tbody></table>{_paragraphs(_rest(events))}"
+    )
 
 
-def _row(rank: int, event: Event) -> str:
+def _row(rank: int, event: Event, titles: dict[str, str]) -> str:
+    remarks = wording.tags(event), wording.sequel(event, titles), confirmation(event)
     cells = (
         rank,
-        f"<b><bdi>{_text(', '.join(event.segments))}</bdi></b><br><bdi>{_text(event.headline)}</bdi>"
-        + (f"<br><i>{_text(confirmation(event))}</i>" if event.wikipedia else ""),
+        f"<b><bdi>{_text(', '.join(event.segments))}</bdi></b>"
+        f"<br><bdi>{_text(wording.unescaped(event.headline))}</bdi>"
+        + "".join(f"<br><i>{_text(remark)}</i>" for remark in remarks if remark),
         period(event.start, event.end),
         f'<span style="font-family:monospace;white-space:nowrap">{chart(event.volume)}</span>',
-        size(event),
+        "<br>".join(filter(None, (size(event), wording.evidence(event), wording.mark(event)))),
         f"{event.score:.3g}",
     )
     return "<tr>" + "".join(f'<td style="text-align:left">{cell}</td>' for cell in cells) + "</tr>"
+
+
+def _paragraphs(sentences: list[str]) -> str:
+    return "".join(f"<p>{_text(sentence)}</p>" for sentence in sentences)
 
 
 def _text(text: str) -> str:
@@ -45,5 +67,8 @@ def _text(text: str) -> str:
 
 
 def _rest(events: list[Event]) -> list[str]:
-    more = len(events) - _SHOWN
-    return [f"{count(more, 'more event')} not shown; to_frame() has all."] if more > 0 else []
+    if (more := len(events) - _SHOWN) <= 0:
+        return []
+    if events[0].status == ONGOING:
+        return [f"{count(more, 'more ongoing topic')} not shown; to_frame(ongoing=True) has all."]
+    return [f"{count(more, 'more event')} not shown; to_frame() has all."]

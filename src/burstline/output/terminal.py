@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.text import Text
 
 from burstline.events import Event
-from burstline.output.wording import ASCII_BARS, BARS, chart, confirmation, count, period, plain, size
+from burstline.output import wording
+from burstline.output.wording import chart, count, period, plain, size
 
 if TYPE_CHECKING:
     from burstline.run.segment import ScoredSegment
@@ -16,17 +17,19 @@ _WIDEST = 110  # longer lines are hard to read, however wide the window
 _HEADLINE_LINES = 2
 
 
-def show_events(console: Console, events: list[Event], top: int) -> None:
-    """The first `top` events, and how many are left out."""
-    shown = events[:top]
-    margin = len(f"{len(shown)}. ")
-    width = max(min(console.width, _WIDEST) - margin, 10)
-    for rank, event in enumerate(shown, 1):
-        first, *rest = _event_lines(console, event, width)
-        lines = [Text.assemble(f"{rank}. ".rjust(margin), first), *(Text(" " * margin) + x for x in rest)]
-        console.print(Text("\n").join(lines), end="\n\n", soft_wrap=True)
-    if more := len(events) - len(shown):
-        say(console, [f"{count(more, 'more event')} not shown. --top {len(events)} lists all."], "dim")
+def show_events(console: Console, events: list[Event], ongoing: list[Event], top: int) -> None:
+    """The first `top` events, then as many ongoing topics under their own heading."""
+    titles = wording.titles(events, ongoing)
+    _show_list(console, events, top, "event", titles)
+    if ongoing:
+        console.line(int(len(events) > top))
+        say(console, [wording.ONGOING_HEADING], "bold underline")
+        console.line()
+        _show_list(console, ongoing, top, "ongoing topic", titles)
+
+
+def bars_for(console: Console) -> str:
+    return wording.ASCII_BARS if console.options.ascii_only else wording.BARS
 
 
 def say(console: Console, sentences: Iterable[str], style: str = "") -> None:
@@ -51,23 +54,41 @@ def show_segments(console: Console, segments: "list[ScoredSegment]") -> None:
         console.print(name, soft_wrap=True)
 
 
-def _event_lines(console: Console, event: Event, width: int) -> list[Text]:
-    bars = ASCII_BARS if console.options.ascii_only else BARS
-    headline = _wrap(console, event.headline, width)
+def _show_list(console: Console, events: list[Event], top: int, noun: str, titles: dict[str, str]) -> None:
+    """The first `top`, and how many are left out."""
+    shown = events[:top]
+    margin = len(f"{len(shown)}. ")
+    width = max(min(console.width, _WIDEST) - margin, 10)
+    for rank, event in enumerate(shown, 1):
+        first, *rest = _event_lines(console, event, width, titles)
+        lines = [Text.assemble(f"{rank}. ".rjust(margin), first), *(Text(" " * margin) + x for x in rest)]
+        console.print(Text("\n").join(lines), end="\n\n", soft_wrap=True)
+    if more := len(events) - len(shown):
+        say(console, [f"{count(more, 'more ' + noun)} not shown. --top {len(events)} lists all."], "dim")
+
+
+def _event_lines(console: Console, event: Event, width: int, titles: dict[str, str]) -> list[Text]:
+    headline = wrap(console, wording.unescaped(event.headline), width)
     if len(headline) > _HEADLINE_LINES:
         headline = headline[:_HEADLINE_LINES]
         headline[-1].truncate(width - 3, overflow="crop")
         headline[-1].append("...")
+    details = (
+        (f"{size(event)}, score {event.score:.3g}", "dim"),
+        (wording.evidence(event), "dim"),
+        (wording.tags(event), "blue"),
+        (wording.sequel(event, titles), "dim"),
+        (wording.confirmation(event), "green"),
+    )
     return [
-        *_wrap(console, ", ".join(event.segments), width, "bold"),
+        *wrap(console, f"{', '.join(event.segments)} {wording.mark(event)}", width, "bold"),
         *headline,
-        Text.assemble((chart(event.volume, bars), "cyan"), "  ", period(event.start, event.end)),
-        Text(f"{size(event)}, score {event.score:.3g}", "dim"),
-        *(_wrap(console, confirmation(event), width, "green") if event.wikipedia else []),
+        Text.assemble((chart(event.volume, bars_for(console)), "cyan"), "  ", period(event.start, event.end)),
+        *(line for text, style in details if text for line in wrap(console, text, width, style)),
     ]
 
 
-def _wrap(console: Console, text: str, width: int, style: str = "") -> list[Text]:
+def wrap(console: Console, text: str, width: int, style: str = "") -> list[Text]:
     lines = list(Text(plain(text), style).wrap(console, width))
     for line in lines:
         line.rstrip()

@@ -1,11 +1,12 @@
 """The phrases that the terminal and the notebook share."""
 
+import html
 import math
 import re
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from burstline.events import Event
+from burstline.events import EVENT, Event
 from burstline.settings import Settings, zone
 
 if TYPE_CHECKING:
@@ -13,14 +14,23 @@ if TYPE_CHECKING:
 
 BARS = "▁▂▃▄▅▆▇█"
 ASCII_BARS = "_.:-=+*#"
+ONGOING_HEADING = "Ongoing topics: already under way when the posts begin"
 
 # Control characters, the marks that reorder text, and halves of emoji, which no encoding can write.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Some exports escape twice. Without its semicolon, "&copy" is more likely part of a link.
+_ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,31};)")
+_HASHTAGS_SHOWN = 3
 
 
 def plain(text: str) -> str:
     """A stranger's text as one line that cannot steer a terminal or reorder what is around it."""
     return _UNSAFE.sub("", " ".join(text.split()))
+
+
+def unescaped(post: str) -> str:
+    """A post with its HTML entities as characters. It has yet to be made `plain`."""
+    return _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), post)
 
 
 def count(number: int, noun: str) -> str:
@@ -39,7 +49,46 @@ def period(start: datetime, end: datetime) -> str:
 
 
 def size(event: Event) -> str:
-    return f"{count(event.posts, 'post')}, {count(event.authors, 'author')}"
+    usual = "" if event.expected is None else f" against {amount(event.expected)} expected"
+    return f"{count(event.posts, 'post')}{usual}, {count(event.authors, 'author')}"
+
+
+def amount(number: float) -> str:
+    """An estimated count, no finer than it deserves."""
+    return "under 0.1" if number < 0.1 else f"{number:,.{int(number < 10)}f}".removesuffix(".0")
+
+
+def evidence(event: Event) -> str:
+    """Its independent authors against its copies, and when it was detected."""
+    parts = []
+    if event.independent_authors is not None and event.copies is not None:
+        copies = f"{event.copies:,} {'copy' if event.copies == 1 else 'copies'}"
+        parts.append(f"{count(event.independent_authors, 'independent author')} against {copies}")
+    if event.status == EVENT:
+        parts.append(f"detected {event.detected_at:%Y-%m-%d %H:%M}")
+    return ", ".join(parts)
+
+
+def mark(event: Event) -> str:
+    return "[mostly copies]" if event.mostly_copies else ""
+
+
+def tags(event: Event) -> str:
+    return " ".join([*event.hashtags[:_HASHTAGS_SHOWN], *map(unescaped, event.links[:1])])
+
+
+def titles(events: list[Event], ongoing: list[Event]) -> dict[str, str]:
+    """How to refer to each id, absorbed ones included."""
+    return {
+        name: f"{noun} {rank} ({', '.join(event.segments[:2])})"
+        for noun, listed in (("event", events), ("ongoing topic", ongoing))
+        for rank, event in enumerate(listed, 1)
+        for name in (event.id, *event.absorbed)
+    }
+
+
+def sequel(event: Event, known: dict[str, str]) -> str:
+    return f"Follows {known.get(event.follows, event.follows)}" if event.follows else ""
 
 
 def confirmation(event: Event) -> str:
@@ -48,8 +97,10 @@ def confirmation(event: Event) -> str:
     return f"Wikipedia: {page.title} spiked at {page.hour:%Y-%m-%d %H:%M}" if page else ""
 
 
-def totals(read: "InputSummary", events: int, settings: Settings) -> str:
+def totals(read: "InputSummary", events: int, ongoing: int, settings: Settings) -> str:
     found = count(events, "event") if events else "no events"
+    if ongoing:
+        found += f" and {count(ongoing, 'ongoing topic')}"
     when = ""
     if read.first and read.last:
         local = zone(settings.timezone)

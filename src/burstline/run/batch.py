@@ -6,8 +6,9 @@ from typing import Any
 
 from burstline.detectors.contract import StreamingDetector
 from burstline.errors import BurstlineError
+from burstline.events import ONGOING, Event
 from burstline.result import Result
-from burstline.run.streaming import Replay, replay
+from burstline.run.streaming import BATCH, Replay, replay
 from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
 from burstline.sources import Source, Stream, open_stream
 from burstline.text.languages import chosen_language
@@ -18,16 +19,29 @@ def detect(source: Source, **options: Any) -> Result:
 
     The options are those of `burstline detect`, such as method="twevent", window="1h" or since="2024-03-01".
     """
-    reading, settings = _split(options)
+    reading, settings = split_options(options)
     stream = open_stream(source, reading)
-    events, notes, placements = _find(stream, settings)
+    return result_of(_find(stream, settings), stream, settings)
+
+
+def result_of(found: Replay, stream: Stream, settings: Settings) -> Result:
+    """What a detector found, confirmed and ranked, with the ongoing topics set apart."""
+    events, notes, placements = found
     if settings.pageview_paths:
         from burstline.run.confirm import confirm
 
         events, remarks = confirm(events, settings)
         notes = [*notes, *remarks]
-    events.sort(key=lambda event: (-event.score, event.start, event.id))
-    return Result(events, settings, stream, notes, placements)
+    events = ranked(events)
+    ongoing = [event for event in events if event.status == ONGOING]
+    events = [event for event in events if event.status != ONGOING]
+    if settings.method == "fused" and not events:
+        notes = [*notes, *_too_few_authors(stream)]
+    return Result(events, settings, stream, notes, placements, ongoing)
+
+
+def ranked(events: list[Event]) -> list[Event]:
+    return sorted(events, key=lambda event: (-event.score, event.start, event.id))
 
 
 def streaming_detector(settings: Settings) -> StreamingDetector:
@@ -53,7 +67,19 @@ def _find(stream: Stream, settings: Settings) -> Replay:
     return Replay(*twevent.run(stream, settings))
 
 
-def _split(options: dict[str, Any]) -> tuple[ReadOptions, Settings]:
+def _too_few_authors(stream: Stream) -> list[str]:
+    from burstline.detectors.authors import author_keys
+    from burstline.detectors.fused.bursts import LEAST_AUTHORS
+
+    authors: set[int] = set()
+    for posts in stream.batches(BATCH):
+        authors.update(author_keys(posts).tolist())
+        if len(authors) >= LEAST_AUTHORS:
+            return []
+    return [f"An event needs {LEAST_AUTHORS} authors, and the whole input has {len(authors)}."]
+
+
+def split_options(options: dict[str, Any]) -> tuple[ReadOptions, Settings]:
     reading, detecting = ({field.name for field in fields(kind)} for kind in (ReadOptions, Settings))
     if unknown := options.keys() - reading - detecting:
         raise BurstlineError(

@@ -1,6 +1,6 @@
 """Replaying a finished input through a streaming detector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,13 @@ class Replay(NamedTuple):
     placements: Sequence[Placement] = ()
 
 
-def replay(stream: Stream, detector: StreamingDetector, settings: Settings) -> Replay:
+def replay(
+    stream: Stream,
+    detector: StreamingDetector,
+    settings: Settings,
+    observe: Callable[[Words], None] | None = None,
+) -> Replay:
+    """`observe` gets the words of each batch, once the detector has taken it."""
     reader = WordReader(settings.lang)
 
     def read(posts: Posts) -> tuple[Posts, Words]:
@@ -35,6 +41,8 @@ def replay(stream: Stream, detector: StreamingDetector, settings: Settings) -> R
     for posts, words in ahead(read, stream.batches(BATCH)):
         progress.report("Finding events", done / stream.summary.posts)
         placements.append(detector.add(posts, words))
+        if observe:
+            observe(words)
         events += detector.changes(closed_only=True)
         done += len(posts)
     return Replay(events + detector.finish(), detector.notes(), placements)

@@ -1,0 +1,83 @@
+"""A detector's state as one file: a zip archive, whose checksums show damage, of JSON and Parquet."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
+
+from burstline.arrays import Array
+from burstline.detectors.contract import State
+from burstline.errors import BurstlineError
+from burstline.output.files import replacing
+
+VERSION = 1  # goes up whenever a detector's state changes its shape or meaning
+
+_MANIFEST = "burstline-detector.json"
+_BLOCK = 1 << 16  # bytes; blocks of zeros are not stored
+_BLOCKS = pl.Schema({"at": pl.Int64(), "bytes": pl.Binary()})
+_DAMAGE = (
+    zipfile.BadZipFile,
+    pl.exceptions.PolarsError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
+
+def write(path: Path, facts: dict[str, Any], state: State) -> None:
+    arrays = {}
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, part in state.items():
+            if isinstance(part, np.ndarray):
+                arrays[name] = dtype_to_descr(part.dtype), part.shape
+            table, packed = _blocks(part) if isinstance(part, np.ndarray) else part, io.BytesIO()
+            table.write_parquet(packed, compression_level=1, statistics=False)
+            archive.writestr(name, packed.getbuffer())
+        manifest = {"version": VERSION, "facts": facts, "parts": list(state), "arrays": arrays}
+        archive.writestr(_MANIFEST, json.dumps(manifest, default=np.generic.item))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[tuple[dict[str, Any], State]]:
+    """The facts and state that were written. If the caller cannot use them, that too is damage."""
+    try:
+        with zipfile.ZipFile(path.expanduser()) as archive:
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["version"] > VERSION:
+                raise BurstlineError(f"{path} was saved by a newer Burstline. Upgrade to load it.")
+            if manifest["version"] < VERSION:
+                raise BurstlineError(f"{path} was saved by an older Burstline. Start a new detector.")
+            state: State = {}
+            for name in manifest["parts"]:
+                table, layout = pl.read_parquet(archive.read(name)), manifest["arrays"].get(name)
+                state[name] = _array(table, *layout) if layout else table
+        yield manifest["facts"], state
+    except OSError as error:
+        raise BurstlineError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from None
+    except _DAMAGE:
+        raise BurstlineError(
+            f"{path} is damaged, or is not a saved detector. Load another copy, or start a new detector."
+        ) from None
+
+
+def _blocks(array: Array) -> pl.DataFrame:
+    flat = array.reshape(-1).view(np.uint8)
+    used = [at for at in range(0, len(flat), _BLOCK) if flat[at : at + _BLOCK].max()]
+    return pl.DataFrame({"at": used, "bytes": [flat[at : at + _BLOCK].tobytes() for at in used]}, _BLOCKS)
+
+
+def _array(blocks: pl.DataFrame, kind: Any, shape: list[int]) -> Array:
+    array = np.zeros(shape, descr_to_dtype(kind))
+    flat = array.reshape(-1).view(np.uint8)  # refused for an array of objects
+    for at, block in blocks.iter_rows():
+        flat[at : at + len(block)] = np.frombuffer(block, np.uint8)
+    return array

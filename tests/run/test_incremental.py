@@ -1,0 +1,114 @@
+import json
+import zipfile
+from datetime import timedelta
+
+import polars as pl
+import pytest
+
+from burstline import BurstlineError, Detector, detect
+from burstline.evaluation import simulate as sim
+from burstline.run import snapshot
+
+OPTIONS = {"fused": {"sensitivity": 1.5}, "first-story": {"min_size": 10, "deferral": timedelta(minutes=3)}}
+
+
+@pytest.fixture(scope="module")
+def posts():
+    """Without ids, with many posts to an instant, and with identical rows."""
+    posts = sim.simulate(days=2, posts_per_day=800, events=3).drop("id", "label")
+    posts = pl.concat([posts, posts[::7]]).sort("time")
+    return posts.with_columns(pl.col("time").dt.truncate("5m"))
+
+
+def keep(held, events):
+    for event in events:
+        held[event.id] = event
+        for gone in event.absorbed:
+            held.pop(gone, None)
+    return held
+
+
+def fed(detector, batches, held=None):
+    held = held or {}
+    for batch in batches:
+        keep(held, detector.update(batch))
+    return keep(held, detector.finish())
+
+
+@pytest.mark.parametrize("method", OPTIONS)
+@pytest.mark.parametrize("size", [13, 10_000])
+def test_any_batch_size_gives_the_events_of_detect(posts, method, size):
+    wanted = keep({}, detect(posts, method=method, **OPTIONS[method]))
+    batches = [batch.to_dicts() if i % 2 else batch for i, batch in enumerate(posts.iter_slices(size))]
+    assert fed(Detector(method, **OPTIONS[method]), [[], *batches, pl.DataFrame()]) == wanted != {}
+
+
+def test_a_pandas_frame_is_read(posts):
+    pandas = pytest.importorskip("pandas")
+    assert fed(Detector(), [pandas.DataFrame(), pandas.DataFrame(posts.to_dicts())]) == keep(
+        {}, detect(posts)
+    )
+
+
+@pytest.mark.parametrize("method", OPTIONS)
+def test_a_loaded_detector_goes_on_as_the_saved_one(posts, method, tmp_path):
+    options = {"method": method, "timezone": "Asia/Tokyo", **OPTIONS[method]}
+    detector, half = Detector(**options), len(posts) * 2 // 3
+    held = keep({}, detector.update(posts[:half]))
+    detector.save(tmp_path / "state")
+    assert (tmp_path / "state").stat().st_size < 10e6
+    assert fed(Detector.load(tmp_path / "state"), [posts[half:]], held) == keep({}, detect(posts, **options))
+
+
+def test_a_file_that_cannot_be_loaded_says_why(tmp_path):
+    path = tmp_path / "state"
+    with pytest.raises(BurstlineError, match="Cannot read"):
+        Detector.load(path)
+    Detector().save(path)
+    good = path.read_bytes()
+    for damaged in (b"", good[:-100], good[:100] + bytes([good[100] ^ 1]) + good[101:]):
+        path.write_bytes(damaged)
+        with pytest.raises(BurstlineError, match="is damaged"):
+            Detector.load(path)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("burstline-detector.json", json.dumps({"version": snapshot.VERSION + 1}))
+    with pytest.raises(BurstlineError, match="newer"):
+        Detector.load(path)
+
+
+def test_identical_late_posts_arrive_now_and_get_their_own_ids():
+    post = {"time": "2024-05-01 12:00", "text": "Ferry aground off Port Elwin"}
+    later = [{**post, "time": f"2024-05-01 12:0{minute}"} for minute in (5, 6)]
+    (event,) = fed(Detector("first-story", min_size=3), [[post], [post], later, [post], [post]]).values()
+    assert len(set(event.post_ids)) == 6
+    assert (event.volume[0], event.end.minute) == (2, 6)
+
+
+def test_ongoing_topics_are_returned_only_on_request():
+    posts = sim.event(sim.at(), 200).head(40).with_columns(time=sim.at())
+    assert fed(Detector(), [posts]) == {}
+    assert fed(Detector(ongoing=True), [posts]) == keep({}, detect(posts).ongoing) != {}
+
+
+@pytest.mark.parametrize(
+    ("act", "cause"),
+    [
+        (lambda: Detector("twevent"), "fused or first-story"),
+        (lambda: Detector(pageviews="views"), "no option 'pageviews'"),
+        (lambda: Detector().update({"time": "2024-05-01", "text": "a"}), "list of dicts"),
+        (lambda: Detector().update([{"text": "a"}]), "no time column"),
+        (lambda: Detector().update([{"time": "soon", "text": "a"}]), "soon"),
+    ],
+)
+def test_bad_input_names_its_cause(act, cause):
+    with pytest.raises(BurstlineError, match=cause):
+        act()
+
+
+def test_a_skipped_row_is_reported_and_a_finished_detector_takes_no_more():
+    detector = Detector()
+    with pytest.warns(UserWarning, match="1 row with no text"):
+        detector.update([{"time": "2024-05-01", "text": text} for text in ("a", "b", None)])
+    assert detector.finish() == detector.finish() == []
+    with pytest.raises(BurstlineError, match="finished"):
+        detector.update([])
