@@ -1,4 +1,4 @@
-"""Stems: a word's first six letters, less a final s. Cutting words short suits most languages about equally."""
+"""Stems: a word's first six letters, less a final s. That suits most languages about equally."""
 
 import numpy as np
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from burstline.arrays import Array
-from burstline.compiled import inner, kernel
+from burstline.compiled import kernel
 from burstline.text.characters import DIGIT, Alphabet, alphabet
 from burstline.text.hashtags import Splitter, key_of, split
 from burstline.text.languages import chosen_language, infer, new_history
@@ -15,6 +15,7 @@ from burstline.text.stems import stem_key
 from burstline.text.tokens import GLUE, HASHTAG, LINK, MENTION, NUMBER, STARTS, WEAK, Tokens, tokenise
 
 NOT_CONTENT = WEAK | MENTION | LINK
+_LETTER_PAIR = 5e-4  # no list covers pairs of letters, but an alphabet has so few that none is rare
 
 
 class Words(NamedTuple):
@@ -85,6 +86,8 @@ def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitte
                 share = frequency(lexicon, language, key)
                 if own & NUMBER:  # wordfreq pools numbers; each digit makes one about ten times as rare
                     share = np.float32(5e-4 if end - start == 1 else 5e-5 if end - start == 2 else 5e-6)
+                elif end - start == 6 and 0xE0 <= tokens.text[start] <= 0xE1:  # Thai and its kin
+                    share = max(share, np.float32(_LETTER_PAIR))
                 kept = bool((share < GLUE_FREQUENCY) & (own & GLUE == 0))
                 stem = (
                     key

@@ -119,12 +119,13 @@ def test_the_strongest_burst_of_five_authors(yesterday):
     voices["post"], voices["terms"], voices["row"], voices["weight"] = range(3049, 3000, -10), 0b111, 30, 1
 
     behind = 30 + yesterday + 1
-    rate = behind / (3000 + terms.PRIOR_POSTS)
+    rate = (30 + yesterday) / 3000
+    habit = Tuning().habit_cost * np.log(behind)
     burst = strongest_burst(table, past, 3049, 0.0, Tuning())
     assert (burst.observed, burst.expected, burst.rate) == pytest.approx((5, 41 * rate, rate))
-    assert burst.evidence == pytest.approx(naive.log_ratio(5, 41 * rate, behind))
+    assert burst.evidence == pytest.approx(naive.log_ratio(5, 41 * rate, behind) - habit)
     as_ritual = strongest_burst(table, past, 3049, 1.0, Tuning())
-    assert as_ritual.evidence == pytest.approx(0 if yesterday else burst.evidence)
+    assert as_ritual.evidence == pytest.approx(-habit if yesterday else burst.evidence)
 
 
 def test_candidates_are_those_that_brute_force_finds():

@@ -66,13 +66,16 @@ def strongest_burst(
         row = int(np.int64(voice["row"]))
         if row <= start or volume(history, start, row) < LEAST_HISTORY:
             break
-        window, known = post - voice["post"] + 1 + slack, volume(history, start, row) + PRIOR_POSTS
+        window, known = post - voice["post"] + 1 + slack, volume(history, start, row)
         evidence = expected = rate = 0.0
         for at, observed in ((first, on_first), (second, on_second), (third, on_third)):
             if at >= 0:
                 term, general = stories.keys[slot, at], stories.frequencies[slot, at]
-                behind = uses(history, term, start, row) + 1 + PRIOR_POSTS * WORDS_PER_POST * general
-                usual = behind / known
+                earlier = uses(history, term, start, row)
+                behind = earlier + 1 + PRIOR_POSTS * WORDS_PER_POST * general
+                usual = max(behind / (known + PRIOR_POSTS), earlier / known)
+                # Each earlier use of a term was another chance of a fluke.
+                evidence -= tuning.habit_cost * np.log(np.float32(1 + earlier))
                 again = rituals * _ritual(history, term, row, usual) if rituals else 0.0
                 evidence += log_ratio(observed, usual * window + again, behind + again)
                 expected, rate = expected + usual * window + again, rate + usual

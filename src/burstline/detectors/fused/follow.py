@@ -105,7 +105,7 @@ def follow(
 
 @inner
 def _nearest(memory: Memory, terms: Array, weights: Array, now: float, tuning: Tuning) -> tuple[int, float]:
-    """The slot of the story that a post joins, or 0; and its greatest cosine with any story."""
+    """The slot of the story that a post joins, or 0; and its greatest similarity to any story."""
     best, best_similarity, nearest = 0, tuning.join, 0.0
     count = candidates(memory.search, memory.stories, terms, weights, 0)
     for slot in memory.search.candidates[:count]:
@@ -113,11 +113,12 @@ def _nearest(memory: Memory, terms: Array, weights: Array, now: float, tuning: T
         if is_open(story, now, tuning):
             product, shared = overlap(memory.stories, slot, terms, weights)
             cosine = product / np.sqrt(story["squares"])
-            nearest = max(nearest, cosine if shared > 1 else 0.7 * cosine)
-            if cosine > best_similarity:
+            if cosine > min(best_similarity, nearest):
                 similarity = faded(cosine, story, now, tuning.fading)
+                nearest = max(nearest, similarity if shared > 1 else 0.7 * similarity)
                 enough = shared > 1 or (story["watched"] > 0 and similarity > tuning.join_on_one)
-                if enough and similarity > best_similarity:
+                needed = tuning.join + tuning.join_young / story["size"]
+                if enough and similarity > max(best_similarity, needed):
                     best, best_similarity = slot, similarity
     return best, nearest
 

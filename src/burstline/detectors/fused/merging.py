@@ -71,12 +71,24 @@ def twin(
             continue
         margin = likeness(stories, slot, candidate, tuning)
         margin /= tuning.last_merge if reporting and other["reported"] else tuning.merge
-        if margin > best_margin:
+        if margin > best_margin and (
+            _uses_core(stories, slot, candidate, tuning) or _uses_core(stories, candidate, slot, tuning)
+        ):
             margin = faded(margin, other, now, tuning.merge_fading)
             if other["reported"] and (reporting or story["reported"]):
                 margin *= 1 + tuning.apart * np.expm1(-abs(story["middle"] - other["middle"]) / _APART_HOURS)
             best, best_margin = (candidate, margin) if margin > best_margin else (best, best_margin)
     return best
+
+
+@inner
+def _uses_core(stories: Stories, slot: int, other: int, tuning: Tuning) -> bool:
+    """Whether a story uses one of the other's two main terms. Two matches share only their lesser ones."""
+    first, most = heaviest(stories, other, 0), 0.0
+    for at in (first, max(heaviest(stories, other, 1 << first), 0)):
+        there = position(stories, slot, stories.keys[other, at])
+        most = max(most, stories.weights[slot, there] if there >= 0 else 0.0)
+    return bool(most >= tuning.core * np.sqrt(stories.facts[slot]["squares"]))
 
 
 @inner

@@ -90,8 +90,8 @@ class Fused:
         if (warm_at := self._progress.warm_at) is not None:
             return [f"The warm-up ended at {moment(warm_at, self._zone):%Y-%m-%d %H:%M}."]
         return [
-            f"The input ended within the warm-up, which takes an hour and {LEAST_HISTORY} posts. With no past "
-            "to compare with, only ongoing topics can be found."
+            f"The input ended within the warm-up, which takes an hour and {LEAST_HISTORY} posts. With no "
+            "past to compare with, only ongoing topics can be found."
         ]
 
     def save(self) -> State:
@@ -110,8 +110,12 @@ class Fused:
 
     def _arrays(self) -> dict[str, Array]:
         memory = self._memory
-        parts = {"stories": memory.stories, "search": memory.search, "history": memory.history}
-        named = {f"{part}_{name}": array for part in parts for name, array in parts[part]._asdict().items()}
+        parts = {
+            "stories": memory.stories._asdict(),
+            "search": memory.search._asdict(),
+            "history": memory.history._asdict(),
+        }
+        named = {f"{part}_{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
         return {**named, "earlier": memory.earlier}
 
     def _advance(self, times: Array) -> Array:
@@ -131,6 +135,7 @@ class Fused:
         """A busier stream has more stories, and so more chances of a fluke; the threshold pays for them."""
         volume = self._memory.history.posts_an_hour()
         extra = self._tuning.volume_cost * math.log(max(volume / _USUAL_VOLUME, 1))
+        extra += self._tuning.first_day_cost * int(self._memory.history.newest[0] < 24)
         return Bar(self._tuning.threshold + extra, min(volume / 10, float(_MOST_SLACK)))
 
     def _end_warm_up(self, time: int) -> None:
@@ -153,7 +158,8 @@ class Fused:
 
     def _wanted(self) -> Array:
         facts, now = self._memory.stories.facts, self._now()
-        young = facts["born"] + self._tuning.lifetime > now
-        is_open = (facts["size"] > 0) & (young | (facts["burst"] + self._tuning.quiet > now))
+        is_open = (facts["born"] + self._tuning.lifetime > now) | (facts["burst"] + self._tuning.quiet > now)
+        # Until the warm-up ends, even a closed story may yet be listed as an ongoing topic.
+        is_open = (facts["size"] > 0) & (is_open | (self._progress.warm_at is None))
         reported = np.array([report.story for report in self._progress.reports.all()], np.int64)
         return np.union1d(facts["number"][is_open], reported)

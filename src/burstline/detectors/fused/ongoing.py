@@ -1,7 +1,5 @@
 """The topics that were under way when the stream began. With no history, the language must stand in."""
 
-import numpy as np
-
 from burstline.arrays import Array
 from burstline.compiled import kernel
 from burstline.detectors.fused.bursts import KEY_TERMS, LEAST_AUTHORS, LEAST_WEIGHT, Burst, log_ratio

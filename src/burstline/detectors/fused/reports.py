@@ -35,10 +35,7 @@ class Report(msgspec.Struct):
     def absorb(self, other: "Report") -> None:
         self.absorbed += [other.id, *other.absorbed]
         self.first, self.evidence = min(self.first, other.first), max(self.evidence, other.evidence)
-        self.follows = next(
-            (name for name in (self.follows, other.follows) if name not in (None, self.id, *self.absorbed)),
-            None,
-        )
+        self.follows = None if self.follows in self.absorbed else self.follows
         self.stop = min(self.stop, other.stop)
 
 
@@ -85,6 +82,8 @@ class Reports(msgspec.Struct):
             del self.names[next(iter(self.names))]
 
     def _merge(self, story: int, into: int) -> None:
+        if story in self.events:
+            self.names[story] = self.events[into].id
         for reports in (self.events, self.topics):
             if gone := reports.pop(story, None):
                 if into in reports:

@@ -164,7 +164,7 @@ def add_voice(stories: Stories, slot: int, voice: Record, tuning: Tuning) -> boo
     story, voices = stories.facts[slot], stories.voices[slot]
     for i in range(story["voices"]):
         if voices[i]["author"] == voice["author"]:
-            voices[i]["weight"] = min(voices[i]["weight"], tuning.copy)
+            voices[i]["weight"] *= tuning.copy
             return False
     at = min(story["voices"], VOICES - 1)
     if story["voices"] == VOICES and voices[at]["post"] > voice["post"]:
