@@ -17,6 +17,10 @@ SCHEMA = pl.Schema(
         "text": pl.String(),  # never null
         "lang": pl.String(),  # the platform's language tag, as given
         "url": pl.String(),  # where the original post can be read
+        "repost_of": pl.String(),  # the id of the post that this one repeats
+        "reply_to": pl.String(),  # the id of the post that this one answers
+        "links": pl.List(pl.String()),  # expanded
+        "local_id": pl.String(),  # a second id, by which delete notices name the post
     }
 )
 

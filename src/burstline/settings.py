@@ -40,6 +40,12 @@ class ReadOptions:
     lang: str | None = None  # posts that the platform tagged with another language are left out
     date_order: str | None = None  # "dmy" or "mdy", for dates such as 01/02/2024
     encoding: str | None = None  # of text files that are not in UTF-8, UTF-16 or UTF-32
+    # Each of these names a column, or a nested field by a dotted path such as user.name.
+    text_column: str | None = None
+    time_column: str | None = None
+    author_column: str | None = None
+    id_column: str | None = None
+    strict: bool = False  # the first row that would be skipped is an error
 
     def __post_init__(self) -> None:
         zone(self.timezone)

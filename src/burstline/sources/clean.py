@@ -18,14 +18,19 @@ def clean(table: Table, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:
     names = [*SCHEMA, "label"] if "label" in rows.columns else list(SCHEMA)
     absent = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
     try:
-        columns = {name: _as_text(rows.get_column(name, default=absent)) for name in names if name != "time"}
+        columns = {
+            name: _as_text(rows.get_column(name, default=absent))
+            for name in names
+            if name not in ("time", "links")
+        }
         written = _written_times(rows)
+        columns["links"] = rows.get_column("links", default=absent.cast(SCHEMA["links"]))
         columns["time"], zoneless = read_times(written, options, table.name)
     except (pl.exceptions.InvalidOperationError, pl.exceptions.ComputeError):
         raise BurstlineError(
             f"{table.name} has a column that holds neither text, numbers nor times. Convert it to text."
         ) from None
-    for name in columns.keys() - {"time", "text"}:
+    for name in columns.keys() - {"time", "text", "links"}:
         if (empty := columns[name] == "").any():
             columns[name] = columns[name].set(empty, None)
     if rounded := _mend_ids(columns):

@@ -40,7 +40,7 @@ def _without_repeats(rows: pl.DataFrame) -> pl.DataFrame:
     # To the second, because exports of the same post differ in their precision.
     post = pl.struct(id_, pl.col("time").dt.truncate("1s"), "author", pl.when(~proven).then("text"))
     shortness = -pl.col("text").str.len_bytes().cast(pl.Int64)
-    return rows.sort(shortness, *rows.columns, nulls_last=True).filter(post.is_first_distinct())
+    return rows.sort(shortness, pl.exclude("links"), nulls_last=True).filter(post.is_first_distinct())
 
 
 def _shared(ids: pl.Series) -> pl.Series | None:

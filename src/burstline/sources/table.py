@@ -9,9 +9,15 @@ from typing import TypeAlias
 import polars as pl
 
 from burstline.errors import BurstlineError
+from burstline.settings import ReadOptions
 
 Wanted: TypeAlias = Mapping[str, list[str]]
-"""Each of our columns with the names that it goes by, the likeliest first."""
+"""Each of our columns with the names that it goes by, the likeliest first. See also `overrides`."""
+
+
+class Override(list[str]):
+    """In `Wanted`, the one name that the user gave for a column. It may be a dotted path to a nested field."""
+
 
 POST_COLUMNS: Wanted = {
     "id": ["id", "id_str", "post_id", "tweet_id", "status_id", "message_id", "uri"],
@@ -30,13 +36,21 @@ POST_COLUMNS: Wanted = {
     ],
     "lang": ["lang", "language"],
     "url": ["url", "permalink", "post_url", "tweet_url", "link"],
+    "repost_of": ["repost_of"],
+    "reply_to": ["reply_to"],
+    "links": ["links"],
+    "local_id": ["local_id"],
 }
 REQUIRED = ("time", "text", "label")
 
 
 @dataclass
 class Table:
-    """One input. `rows` has a `place` column: each row's line or row number, counted from 1."""
+    """An input, or a run of its rows. `place` is each row's line or row number in the input, from 1.
+
+    Of the other columns, only `time` and `text` must be there. With an `edited` column (of times, or of
+    numbers that grow with each edit), the greatest wins among rows with one id.
+    """
 
     name: str
     rows: pl.DataFrame
@@ -45,14 +59,27 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
 
+def wanted_columns(options: ReadOptions) -> Wanted:
+    chosen = {ours: getattr(options, f"{ours}_column") for ours in ("id", "time", "author", "text")}
+    return {**POST_COLUMNS, **{ours: Override([name]) for ours, name in chosen.items() if name is not None}}
+
+
+def overrides(wanted: Wanted) -> dict[str, str]:
+    """The columns that the user named. They beat a platform's mapping, and each one must be in the input."""
+    return {ours: names[0] for ours, names in wanted.items() if isinstance(names, Override)}
+
+
 def match_columns(names: Iterable[str], wanted: Wanted) -> dict[str, str]:
     """The input's name for each of our columns that it has, whatever the case and spacing."""
+    names = sorted(names, reverse=True)  # of "text" and "Text", the former
     spelt: dict[str, str] = {}
-    for name in sorted(names, reverse=True):  # of "text" and "Text", the former
+    for name in names:
         spelt.setdefault(_bare(name), name)
     found = {}
     for ours, aliases in wanted.items():
-        if matches := [spelt[bare] for bare in map(_bare, aliases) if bare in spelt]:
+        if isinstance(aliases, Override) and aliases[0] in names:
+            found[ours] = aliases[0]
+        elif matches := [spelt[bare] for bare in map(_bare, aliases) if bare in spelt]:
             found[ours] = matches[0]
     if found.get("day") == found.get("time"):
         found.pop("day", None)
@@ -62,12 +89,20 @@ def match_columns(names: Iterable[str], wanted: Wanted) -> dict[str, str]:
 def require_columns(source: str, names: list[str], wanted: Wanted) -> dict[str, str]:
     """Like `match_columns`, but an error if a column that cannot be done without is missing."""
     found = match_columns(names, wanted)
-    for ours in REQUIRED:
+    chosen = overrides(wanted)
+    for ours in (*chosen, *REQUIRED):
         if ours in wanted and ours not in found:
-            has = ", ".join(map(quoted, names[:12])) + (", ..." if len(names) > 12 else "")
+            listed = ", ".join(map(quoted, names[:12])) + (", ..." if len(names) > 12 else "")
+            has = f"(it has {listed or 'none'})"
+            if ours in chosen:
+                raise BurstlineError(
+                    f"{source} has no column {quoted(chosen[ours])} {has}. Give --{ours}-column one of those."
+                )
+            cure = (
+                f"with --{ours}-column" if wanted[ours] == POST_COLUMNS.get(ours) else repr(wanted[ours][0])
+            )
             raise BurstlineError(
-                f"{source} has no {ours} column (it has {has or 'none'}). "
-                f"Name the column that holds each post's {ours} {wanted[ours][0]!r}."
+                f"{source} has no {ours} column {has}. Name the column that holds each post's {ours} {cure}."
             )
     return found
 
