@@ -19,7 +19,7 @@ CHECKSUMS = {
     "wiki_quality.txt": "7a48c539d91e7a39ec30418f6012aaab6ad139032cd786a13511d4c262ef0e3b",
 }
 LISTED = 0.42  # the mean true Q of a listed phrase, and of a rare listed word
-HALVING_FREQUENCY = 5e-6  # a listed word this common is linked half as often
+HALVING_FREQUENCY = 2e-5  # a listed word this common is linked half as often
 
 
 def read_list(archive: tarfile.TarFile, name: str) -> set[str]:

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from burstline.arrays import offsets_of
+from burstline.detectors.authors import author_keys
 from burstline.detectors.headline import most_central
 from burstline.detectors.tally import count_holders, renumber
 from burstline.detectors.twevent.bursts import Usage, bursty_probability, event_segments, expected_rate
@@ -43,8 +44,8 @@ def test_event_segments_are_the_top_root_n_by_burst_and_users():
     posts = [[0, *([1] if i >= 8 else []), *(s for s in range(2, 8) if i < s)] for i in range(16)]
     frame = pl.DataFrame({"id": list("abcdefghijklmnop"), "author": [None] * 8 + ["loud"] * 8})
     held = rows(posts)
-    window = Segmented(frame, None, *held, *held, np.full(len(held.ids), 1e-6))
-    found = event_segments(window, Usage(np.array([10_000] + [20] * 7), 10_000))
+    window = Segmented(None, *held, *held, np.full(len(held.ids), 1e-6))
+    found = event_segments(window, author_keys(frame), Usage(np.array([10_000] + [20] * 7), 10_000))
     assert held.ids[found.examples].tolist() == [7, 6, 5, 4]
     assert found.numbers.tolist() == [7 - s if s >= 4 else -1 for s in held.ids]
 

@@ -3,10 +3,11 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import polars as pl
 import pytest
 
-from burstline.detectors.windows import bounds, spans
-from burstline.posts import DAY, HOUR, MINUTE, SECOND
+from burstline.detectors.windows import bounds, periods, spans
+from burstline.posts import DAY, MINUTE, SECOND
 
 
 def time(text):
@@ -36,13 +37,19 @@ def test_windows_follow_the_local_clock(zone, hours, start, end):
 @pytest.mark.parametrize("day", ["2024-03-08", "2024-10-25"])
 def test_windows_meet_end_to_end_when_the_clock_changes(zone, hours, day):
     times = time(f"{day}T00:00Z") + np.arange(0, 25 * DAY, 25 * MINUTE)
-    found = list(spans([times], timedelta(hours=hours), ZoneInfo(zone)))
+    found = list(spans(frame(times), timedelta(hours=hours), ZoneInfo(zone)))
     assert all(before.end == after.start for before, after in pairwise(found))
 
 
-def test_a_window_gathers_its_posts_from_several_batches():
-    batches = [np.array([0, HOUR]), np.array([], np.int64), np.array([2 * HOUR, 3 * DAY])]
-    assert list(spans(batches, timedelta(1), ZoneInfo("UTC"))) == [
-        (0, DAY, [(0, 0, 2), (2, 0, 1)]),
-        (3 * DAY, 4 * DAY, [(2, 1, 2)]),
-    ]
+def frame(times):
+    return pl.DataFrame({"time": pl.Series(times, dtype=pl.Int64).cast(pl.Datetime("us", "UTC"))})
+
+
+@pytest.mark.parametrize("hours", [1, 7, 24])
+def test_a_period_gathers_whole_windows_from_several_batches(hours):
+    times, length, utc = np.arange(0, 5 * DAY, 20 * MINUTE), timedelta(hours=hours), ZoneInfo("UTC")
+    found = list(periods(frame(times).iter_slices(50), length, utc))
+    assert pl.concat(found).equals(frame(times))
+    assert 5 <= len(found) <= 6
+    windows = [span[:2] for posts in found for span in spans(posts, length, utc)]
+    assert windows == [span[:2] for span in spans(frame(times), length, utc)]

@@ -13,6 +13,7 @@ from burstline.posts import SCHEMA, Posts
 
 _SMALLEST_SWEEP = 500_000  # posts; below this, sweeping costs more than it frees
 _MOST_CHUNKS = 64
+_KEPT = ("id", "time", "author", "text", "links")
 
 
 class Members(NamedTuple):
@@ -28,14 +29,16 @@ class Members(NamedTuple):
 
 class Archive:
     def __init__(self) -> None:
-        self._settled = SCHEMA.to_frame()
+        self._settled = SCHEMA.to_frame().select(_KEPT)
         self._recent: list[pl.DataFrame] = []
         self._stories = [np.empty(0, np.int64)]
         self._merges: list[Array] = []
         self._size = self._swept_size = 0
 
     def add(self, posts: Posts, stories: Array, merges: Array, **columns: Array) -> None:
-        self._recent.append(posts.with_columns(pl.Series(name, column) for name, column in columns.items()))
+        self._recent.append(
+            posts.select(_KEPT).with_columns(pl.Series(name, column) for name, column in columns.items())
+        )
         self._stories.append(stories)
         self._merges.append(merges)
         self._size += len(posts)

@@ -12,10 +12,10 @@ from burstline.detectors.authors import author_keys
 from burstline.detectors.headline import most_central
 from burstline.detectors.naming import name_groups
 from burstline.detectors.sample import Sample, read_sample
-from burstline.detectors.tags import commonest
+from burstline.detectors.tags import commonest, commonest_links
 from burstline.events import VOLUME_BINS, Event
 from burstline.posts import Posts
-from burstline.text.tokens import HASHTAG, LINK
+from burstline.text.tokens import HASHTAG
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -57,7 +57,7 @@ def describe(
     if not all(names):
         names = [given or named.segments for given, named in zip(names, name_groups(sample), strict=True)]
 
-    links, hashtags = commonest(sample, LINK), commonest(sample, HASHTAG)
+    links, hashtags = commonest_links(sample, posts["links"]), commonest(sample, HASHTAG)
     first_posts = sample.texts.gather(sample.groups[:-1]).to_list()
 
     events = []

@@ -14,6 +14,7 @@ SAMPLE = 200  # posts of an event at most, spread evenly over it
 
 class Sample(NamedTuple):
     groups: Array  # event i has the posts groups[i]:groups[i + 1]
+    rows: Array  # where they are among the posts that they were drawn from
     texts: pl.Series
     tokens: Tokens
     words: Words
@@ -25,4 +26,4 @@ def read_sample(members: list[Array], texts: pl.Series, languages: Array) -> Sam
     texts = texts.gather(rows)
     tokens = tokenise(texts)
     groups = offsets_of(np.array([len(some) for some in picked]))
-    return Sample(groups, texts, tokens, words_of(tokens, languages[rows], spans=True))
+    return Sample(groups, rows, texts, tokens, words_of(tokens, languages[rows], spans=True))

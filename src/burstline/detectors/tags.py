@@ -3,13 +3,26 @@
 import html
 
 import numpy as np
+import polars as pl
 
 from burstline.arrays import row_of_items
 from burstline.detectors.sample import Sample
 from burstline.hashing import number, spread
-from burstline.text.tokens import HASHTAG
+from burstline.text.tokens import HASHTAG, LINK
 
 _LISTED = 3
+
+
+def commonest_links(sample: Sample, expanded: pl.Series) -> list[list[str]]:
+    """Where the platform says what the posts link to, that is preferred to the short links in their text."""
+    lists = commonest(sample, LINK)
+    if expanded.null_count() < len(expanded):
+        uses = pl.DataFrame({"group": row_of_items(sample.groups), "link": expanded.gather(sample.rows)})
+        counts = uses.explode("link").drop_nulls().group_by("group", "link", maintain_order=True).len()
+        ranked = counts.sort("len", descending=True, maintain_order=True).group_by("group")
+        for group, links in ranked.agg(pl.col("link").head(_LISTED)).iter_rows():
+            lists[group] = links
+    return lists
 
 
 def commonest(sample: Sample, kind: int) -> list[list[str]]:

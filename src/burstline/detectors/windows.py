@@ -6,27 +6,22 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import polars as pl
 
-from burstline.arrays import Array
 from burstline.detectors.describe import moment
-from burstline.posts import DAY, HOUR, SECOND
+from burstline.posts import DAY, HOUR, SECOND, Posts
 
 _MONDAY = 4 * DAY  # the first after 1970 began; weeks count from it
 _MICROSECOND = timedelta(microseconds=1)
 
 
-class Piece(NamedTuple):
-    """The posts first:stop of one batch."""
-
-    batch: int
-    first: int
-    stop: int
-
-
 class Span(NamedTuple):
+    """A window, and the posts first:stop that fall in it."""
+
     start: int
     end: int
-    pieces: list[Piece]
+    first: int
+    stop: int
 
 
 def bounds(time: int, length: timedelta, zone: ZoneInfo) -> tuple[int, int]:
@@ -40,19 +35,31 @@ def bounds(time: int, length: timedelta, zone: ZoneInfo) -> tuple[int, int]:
     return int(opening.timestamp()) * SECOND, int((opening + length).timestamp()) * SECOND
 
 
-def spans(batches: Iterable[Array], length: timedelta, zone: ZoneInfo) -> Iterator[Span]:
-    """The windows that hold posts, given the times of each batch."""
-    span = None
-    for batch, times in enumerate(batches):
-        first = 0
-        while first < len(times):
-            if span is None or times[first] >= span.end:
-                if span:
-                    yield span
-                start, end = bounds(int(times[first]), length, zone)
-                span = Span(start, max(end, int(times[first]) + 1), [])
-            stop = int(np.searchsorted(times, span.end))
-            span.pieces.append(Piece(batch, first, stop))
-            first = stop
-    if span:
-        yield span
+def spans(posts: Posts, length: timedelta, zone: ZoneInfo) -> Iterator[Span]:
+    """The windows that hold posts."""
+    times, first = posts["time"].to_physical().to_numpy(), 0
+    while first < len(times):
+        start, end = bounds(int(times[first]), length, zone)
+        end = max(end, int(times[first]) + 1)
+        stop = int(np.searchsorted(times, end))
+        yield Span(start, end, first, stop)
+        first = stop
+
+
+def periods(batches: Iterable[Posts], window: timedelta, zone: ZoneInfo) -> Iterator[Posts]:
+    """The posts of each period: the fewest whole windows that make a day. Periods are the units of work."""
+    pieces: list[Posts] = []
+    end = 0
+    for batch in batches:
+        for span in spans(batch, period_of(window), zone):
+            if pieces and span.end != end:
+                yield pl.concat(pieces)
+                pieces = []
+            pieces.append(batch[span.first : span.stop])
+            end = span.end
+    if pieces:
+        yield pl.concat(pieces)
+
+
+def period_of(window: timedelta) -> timedelta:
+    return window * -(-timedelta(1) // window)

@@ -1,10 +1,8 @@
 """EDCoW over a whole input, a window at a time."""
 
-import polars as pl
-
 from burstline import progress
 from burstline.detectors.edcow import detect_window
-from burstline.detectors.windows import spans
+from burstline.detectors.windows import periods, spans
 from burstline.events import Event
 from burstline.run.twevent import BATCH
 from burstline.settings import Settings, duration, zone
@@ -13,13 +11,13 @@ from burstline.text.words import WordReader
 
 
 def run(stream: Stream, settings: Settings) -> tuple[list[Event], list[str]]:
-    batches, local = list(stream.batches(BATCH)), zone(settings.timezone)
-    times = (batch["time"].to_physical().to_numpy() for batch in batches)
-    windows = list(spans(times, duration(settings.window or "1d"), local))
-    reader, events = WordReader(settings.lang), []
-    for done, window in enumerate(windows):
-        progress.report("Finding events", done / len(windows))
-        posts = pl.concat(batches[batch][first:stop] for batch, first, stop in window.pieces)
-        events += detect_window(posts, window.start, window.end, reader, local)
+    length, local = duration(settings.window or "1d"), zone(settings.timezone)
+    events, done = [], 0
+    for posts in periods(stream.batches(BATCH), length, local):
+        progress.report("Finding events", done / stream.summary.posts)
+        reader = WordReader(settings.lang)
+        for start, end, first, stop in spans(posts, length, local):
+            events += detect_window(posts[first:stop], start, end, reader, local)
+        done += len(posts)
     missed = "EDCoW reports only a few words that burst together, and misses most events. Try another method."
     return events, [] if events else [missed]

@@ -1,5 +1,6 @@
 """Twevent over a whole input: count its phrases, then its segments, then test each window against them."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -7,13 +8,13 @@ import numpy as np
 
 from burstline import progress
 from burstline.arrays import Array
-from burstline.detectors.tally import count_holders
 from burstline.detectors.twevent.bursts import Usage
-from burstline.detectors.twevent.method import Parameters, detect_window
+from burstline.detectors.twevent.method import Parameters, detect_windows
 from burstline.detectors.twevent.window import Segmented
-from burstline.detectors.windows import Span, spans
+from burstline.detectors.windows import periods, spans
 from burstline.events import Event
 from burstline.posts import Posts
+from burstline.run.shelf import Shelf
 from burstline.run.workers import in_parallel
 from burstline.settings import Settings
 from burstline.sources import Stream
@@ -26,45 +27,55 @@ from burstline.wikipedia.phrases import load_phrases
 T = TypeVar("T")
 
 BATCH = 65_536  # fixed, because an n-gram is counted only in the batches that repeat it
+_MOST_UNMERGED = 10_000_000  # keys
 _FEW_POSTS = 1000  # in a window: the square root of this leaves some thirty segments to cluster
 
 
 def run(stream: Stream, settings: Settings) -> tuple[list[Event], list[str]]:
     parameters = Parameters.of(settings)
-    batch_count = -(-stream.summary.posts // BATCH)
 
-    def read(posts: Posts) -> tuple[Posts, Words, Counts]:
-        words = WordReader(settings.lang).read(posts["text"], posts["lang"])
-        return posts, words, count_ngrams(words)
+    def in_periods() -> Iterator[Posts]:
+        return periods(stream.batches(BATCH), parameters.window, parameters.zone)
 
-    read_batches = list(_reported(in_parallel(read, stream.batches(BATCH)), "Counting phrases", batch_count))
-    model = PhraseModel.of(load_phrases(), add_up([counts for _, _, counts in read_batches]))
+    with Shelf() as shelf:  # keeps what each pass leaves for the next
 
-    def split(batch: tuple[Posts, Words, Counts]) -> tuple[Segmented, Array]:
-        segmented = Segmented.of(batch[0], batch[1], model, parameters.longest)
-        return segmented, count_holders(segmented.offsets, segmented.segments, len(model.keys))
+        def read(posts: Posts) -> tuple[int, Counts]:
+            words = WordReader(settings.lang).read(posts["text"], posts["lang"])
+            return shelf.put(words), count_ngrams(words)
 
-    batches, usage = [], Usage(np.zeros(len(model.keys), np.int64), stream.summary.posts)
-    drained = (read_batches.pop(0) for _ in range(batch_count))
-    for segmented, holders in _reported(in_parallel(split, drained), "Segmenting", batch_count):
-        batches.append(segmented)
-        usage.holders[:] += holders
+        batches = (batch for period in in_periods() for batch in period.iter_slices(BATCH))
+        tickets, counts = [], []
+        for ticket, counted in _reported(in_parallel(read, batches), "Counting phrases", None):
+            tickets.append(ticket)
+            counts.append(counted)
+            if sum(len(part.keys) for part in counts[1:]) > _MOST_UNMERGED:
+                counts = [add_up(counts)]
+        model = PhraseModel.of(load_phrases(), add_up(counts))
 
-    def test(span: Span) -> list[Event]:
-        window = Segmented.joined([batches[batch].part(first, stop) for batch, first, stop in span.pieces])
-        return detect_window(window, span.start, span.end, model, usage, parameters)
+        def split(ticket: int) -> tuple[int, Array, Array]:
+            segmented = Segmented.of(Words._make(shelf.take(ticket)), model, parameters.longest)
+            return shelf.put(segmented), *segmented.holders()
 
-    times = (batch.posts["time"].to_physical().to_numpy() for batch in batches)
-    windows = list(spans(times, parameters.window, parameters.zone))
-    found = _reported(in_parallel(test, windows), "Finding events", len(windows))
-    events = [event for window in found for event in window]
-    return events, _notes(stream.summary.posts, len(windows), bool(events))
+        usage, ready = Usage(np.zeros(len(model.keys), np.int64), stream.summary.posts), deque[int]()
+        for ticket, ids, holders in _reported(in_parallel(split, tickets), "Segmenting", len(tickets)):
+            ready.append(ticket)
+            usage.holders[ids] += holders
+
+        def test(period: tuple[Posts, list[int]]) -> tuple[list[Event], int]:
+            posts, own = period
+            segmented = Segmented.joined([Segmented._make(shelf.take(ticket)) for ticket in own])
+            windows = sum(1 for _ in spans(posts, parameters.window, parameters.zone))
+            return detect_windows(posts, segmented, model, usage, parameters), windows
+
+        work = ((posts, [ready.popleft() for _ in range(0, len(posts), BATCH)]) for posts in in_periods())
+        found = list(_reported(in_parallel(test, work), "Finding events", None))
+    events = [event for some, _ in found for event in some]
+    return events, _notes(stream.summary.posts, sum(windows for _, windows in found), bool(events))
 
 
-def _reported(results: Iterable[T], activity: str, total: int) -> Iterator[T]:
-    progress.report(activity, 0)
+def _reported(results: Iterable[T], activity: str, total: int | None) -> Iterator[T]:
     for done, result in enumerate(results, 1):
-        progress.report(activity, done / total)
+        progress.report(activity, total and done / total)
         yield result
 
 

@@ -51,7 +51,8 @@ class Fused:
         times = self._advance(posts["time"].to_physical().to_numpy())
         hours = (times - self._progress.origin) / HOUR
         authors = author_keys(posts).astype(np.uint32)
-        batch = Batch(number, Terms.room_for(words), hours, authors, words.reposts)
+        reposts = words.reposts | posts["repost_of"].is_not_null().to_numpy()
+        batch = Batch(number, Terms.room_for(words), hours, authors, reposts)
         journal = Journal.room_for(len(posts))
 
         whole_hours = hours.astype(np.int64)
@@ -72,7 +73,7 @@ class Fused:
                 language=words.languages,
                 author_key=authors,
                 wording=batch.terms.wordings,
-                repost=words.reposts,
+                repost=reposts,
             )
             self._archive.sweep(self._wanted)
         self.verdicts = journal.verdicts

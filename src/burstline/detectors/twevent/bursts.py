@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.detectors.authors import author_keys
 from burstline.detectors.tally import count_holders, renumber
 from burstline.detectors.twevent.window import Segmented
 from burstline.hashing import number
@@ -26,12 +25,12 @@ class EventSegments(NamedTuple):
     numbers: Array  # by position in the window's segments: its number, or -1
 
 
-def event_segments(window: Segmented, usage: Usage) -> EventSegments:
+def event_segments(window: Segmented, authors: Array, usage: Usage) -> EventSegments:
     """Definition 2."""
-    posts = len(window.posts)
+    posts = len(authors)
     local, first = renumber(window.segments)
     frequency = count_holders(window.offsets, local, len(first))
-    users = count_holders(window.offsets, local, len(first), number(author_keys(window.posts))[0])
+    users = count_holders(window.offsets, local, len(first), number(authors)[0])
     shared = np.flatnonzero(users > 1)  # one user's segment weighs log 1
     general = -np.expm1(-window.priors[first[shared]].astype(np.float64) * len(window.words) / posts)
     rate = expected_rate(usage.holders[window.segments[first[shared]]], usage.posts, general, posts)

@@ -5,14 +5,18 @@ from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import polars as pl
 
 from burstline.arrays import Array, row_of_items
+from burstline.detectors.authors import author_keys
 from burstline.detectors.describe import Finding, describe
 from burstline.detectors.twevent.bursts import Usage, event_segments
 from burstline.detectors.twevent.clusters import event_newsworthiness, mutual_neighbours, realistic
 from burstline.detectors.twevent.similarity import Rows, holdings, similarities
 from burstline.detectors.twevent.window import Segmented
+from burstline.detectors.windows import Span, spans
 from burstline.events import NAMING_SEGMENTS, Event
+from burstline.posts import Posts
 from burstline.settings import Settings, duration, zone
 from burstline.text.ngrams import LONGEST
 from burstline.text.segments import PhraseModel
@@ -47,21 +51,32 @@ class Parameters:
         return 1 if self.unigram else LONGEST
 
 
-def detect_window(
-    window: Segmented, start: int, end: int, model: PhraseModel, usage: Usage, parameters: Parameters
+def detect_windows(
+    posts: Posts, segmented: Segmented, model: PhraseModel, usage: Usage, parameters: Parameters
 ) -> list[Event]:
-    bursty = event_segments(window, usage)
+    events = []
+    for span in spans(posts, parameters.window, parameters.zone):
+        window = posts[span.first : span.stop], segmented.part(span.first, span.stop)
+        events += detect_window(*window, span, model, usage, parameters)
+    return events
+
+
+def detect_window(
+    posts: Posts, window: Segmented, span: Span, model: PhraseModel, usage: Usage, parameters: Parameters
+) -> list[Event]:
+    start, end = span.start, span.end
+    bursty = event_segments(window, author_keys(posts), usage)
     count = len(bursty.examples)
     if count < 2:
         return []
     held = holdings(window.offsets, bursty.numbers, count)
 
     edges = start + np.arange(parameters.subwindows) * ((end - start) // parameters.subwindows)
-    cuts = np.append(np.searchsorted(window.posts["time"].to_physical().to_numpy(), edges), len(window.posts))
+    cuts = np.append(np.searchsorted(posts["time"].to_physical().to_numpy(), edges), len(posts))
     similar = similarities(held, count, Rows(window.word_offsets, window.words), cuts)
     clusters = mutual_neighbours(similar, parameters.neighbours)
 
-    spelled, positions = _read_examples(window, bursty.examples, model, parameters)
+    spelled, positions = _read_examples(posts["text"], window, bursty.examples, model, parameters)
     # Section 4.3: a lone word's newsworthiness is exp(Q), not exp(Q) - 1.
     newsworthiness = spelled.segments.newsworthiness[positions] + parameters.unigram
     scores = np.array([event_newsworthiness(cluster, newsworthiness) for cluster in clusters])
@@ -76,15 +91,13 @@ def detect_window(
             key = int(model.keys[window.segments[bursty.examples[best[0]]]]) ^ start
             names = [spelled.spell(position) for position in positions[best]]
             findings.append(Finding(key, end, scores[kept], members, names))
-    return describe(findings, window.posts, window.languages, parameters.zone)
+    return describe(findings, posts, window.languages, parameters.zone)
 
 
 def _read_examples(
-    window: Segmented, examples: Array, model: PhraseModel, parameters: Parameters
+    texts: pl.Series, window: Segmented, examples: Array, model: PhraseModel, parameters: Parameters
 ) -> tuple[Spelled, Array]:
     """The posts that hold these segments, read in full, and where the segments are among theirs."""
     posts = np.searchsorted(window.offsets, examples, side="right") - 1
-    spelled = Spelled.of(
-        window.posts["text"].gather(posts), window.languages[posts], model, parameters.longest
-    )
+    spelled = Spelled.of(texts.gather(posts), window.languages[posts], model, parameters.longest)
     return spelled, spelled.segments.offsets[:-1] + examples - window.offsets[posts]

@@ -1,0 +1,61 @@
+"""Arrays put by between two passes over a stream: in memory while they are few, then on disk."""
+
+import tempfile
+import threading
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from burstline.arrays import Array
+from burstline.errors import BurstlineError
+
+MOST_IN_MEMORY = 450_000_000  # bytes
+
+
+class Shelf:
+    """Safe to share between threads."""
+
+    def __init__(self) -> None:
+        self._items: dict[int, Sequence[Array] | Path] = {}
+        self._tickets, self._bytes, self._lock = count(), 0, threading.Lock()
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._folder:
+            self._folder.cleanup()
+
+    def put(self, arrays: Sequence[Array]) -> int:
+        """Return a ticket for them."""
+        size = sum(array.nbytes for array in arrays)
+        try:
+            with self._lock:
+                ticket = next(self._tickets)
+                if self._bytes + size <= MOST_IN_MEMORY:
+                    self._bytes += size
+                    self._items[ticket] = arrays
+                    return ticket
+                self._folder = self._folder or tempfile.TemporaryDirectory(prefix="burstline-")
+            self._items[ticket] = path = Path(self._folder.name) / f"{ticket}.npz"
+            np.savez(path, *arrays)
+        except OSError as error:
+            raise BurstlineError(
+                f"Cannot write to the temporary folder: {error.strerror}. Set TMPDIR to one with more room."
+            ) from None
+        return ticket
+
+    def take(self, ticket: int) -> Sequence[Array]:
+        item = self._items.pop(ticket)
+        if isinstance(item, Path):
+            with np.load(item) as stored:
+                arrays = list(stored.values())
+            item.unlink()
+            return arrays
+        with self._lock:
+            self._bytes -= sum(array.nbytes for array in item)
+        return item
