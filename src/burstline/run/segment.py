@@ -1,5 +1,6 @@
 """Segmenting one text with no stream to count in, to show how the segmenter sees it."""
 
+import math
 from typing import NamedTuple
 
 import polars as pl
@@ -28,7 +29,7 @@ def segment_text(text: str, lang: str | None = None) -> list[ScoredSegment]:
         ScoredSegment(
             spelled.spell(i),
             float(found.stickiness[i]),
-            float(model.facts[row, 1]) if row >= 0 else 0.0,
+            math.log1p(model.facts[row, 1]) if row >= 0 else 0.0,
             float(found.newsworthiness[i]),
         )
         for i, row in enumerate(found.ids)

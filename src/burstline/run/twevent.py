@@ -40,7 +40,7 @@ def run(stream: Stream, settings: Settings) -> tuple[list[Event], list[str]]:
     with Shelf() as shelf:  # keeps what each pass leaves for the next
 
         def read(posts: Posts) -> tuple[int, Counts]:
-            words = WordReader(settings.lang).read(posts["text"], posts["lang"])
+            words = WordReader(settings.lang, stems=False).read(posts["text"], posts["lang"])
             return shelf.put(words), count_ngrams(words)
 
         batches = (batch for period in in_periods() for batch in period.iter_slices(BATCH))

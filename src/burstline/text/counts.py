@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.arrays import Array
+from burstline.compiled import kernel
 from burstline.hashing import number
 
 
@@ -16,11 +17,25 @@ class Counts(NamedTuple):
 
 
 def count_repeats(keys: Array, total: int) -> Counts:
-    """Count the keys that occur more than once. The others are most of them, and say next to nothing."""
-    keys = np.sort(keys)
-    repeats = keys[1:][keys[1:] == keys[:-1]]
-    first = np.flatnonzero(np.append(True, repeats[1:] != repeats[:-1])[: len(repeats)])
-    return Counts(repeats[first], np.diff(first, append=len(repeats)).astype(np.float32) + 1, total)
+    """Count the keys that occur more than once. The others are most of them, and say next to nothing.
+
+    `keys` is used up.
+    """
+    keys.sort()
+    counts = np.empty(len(keys) // 2 + 1, np.float32)
+    found = _gather_repeats(keys, counts)
+    return Counts(keys[:found].copy(), counts[:found].copy(), total)
+
+
+@kernel
+def _gather_repeats(keys: Array, counts: Array) -> int:
+    found, run = 0, 1
+    for i in range(len(keys)):
+        ends = i + 1 == len(keys) or keys[i + 1] != keys[i]
+        keys[found], counts[found] = keys[i], run
+        found += ends & (run > 1)
+        run = 1 if ends else run + 1
+    return found
 
 
 def add_up(parts: Sequence[Counts]) -> Counts:

@@ -31,7 +31,7 @@ class PhraseModel(NamedTuple):
 
     lookup: Array
     keys: Array
-    facts: Array  # two columns: uses in the stream, and Q(s)
+    facts: Array  # two columns: uses in the stream, and exp(Q(s)) - 1, here called the gain
     total: float  # words counted
 
     @staticmethod
@@ -40,7 +40,7 @@ class PhraseModel(NamedTuple):
         rows, first = number(keys)
         facts = np.zeros((len(first), 2), np.float32)
         facts[rows[len(phrases.keys) :], 0] = counts.counts
-        facts[: len(phrases.keys), 1] = phrases.link_probabilities
+        facts[: len(phrases.keys), 1] = np.expm1(phrases.link_probabilities)
         return PhraseModel(index_of(keys[first]), keys[first], facts, float(counts.total))
 
 
@@ -59,15 +59,16 @@ class Segments(NamedTuple):
 
 def segment(words: Words, model: PhraseModel, longest: int = LONGEST) -> Segments:
     count = len(words.keys)
-    ids = np.full((longest, count), -1, np.int32)
-    ids[0] = rows = find_all(model.lookup, words.keys)
+    ids = np.empty((longest, count), np.int32)
+    ids[0] = word_ids = rows = find_all(model.lookup, words.keys)
+    ids[1:] = -1
     positions, keys = np.arange(count, dtype=np.int32), words.keys
     for size in range(2, longest + 1):  # only what begins a known phrase can grow into one
         positions, keys = lengthen(words, size, positions, keys, rows)
-        ids[size - 1, positions] = rows = find_all(model.lookup, keys)
+        ids[size - 1][positions] = rows = find_all(model.lookup, keys)
     kinds = (np.int32, np.int32, np.uint8, np.float32, np.float32, np.float32)
     columns = [np.empty(count, kind) for kind in kinds]
-    out = Segments._make([np.zeros_like(words.offsets), *columns, ids[0].copy()])
+    out = Segments._make([np.zeros_like(words.offsets), *columns, word_ids])
     room = np.diff(words.offsets).max(initial=0) + 1
     _segment(words, model, ids, np.empty((room, _COLUMNS)), out)
     return Segments._make([out.offsets, *(column[: out.offsets[-1]] for column in columns), out.word_ids])
@@ -86,12 +87,14 @@ def _segment(words: Words, model: PhraseModel, ids: Array, table: Array, out: Se
         at = start
         while at < stop:
             size = int(table[at - start, _SIZE])
-            if size > 1 or not words.flags[at] & NOT_CONTENT:
-                out.ids[count], out.firsts[count], out.sizes[count] = ids[size - 1, at], at, size
-                out.stickiness[count] = table[at - start, _STICKINESS]
-                out.priors[count] = _prior(words, at, size, _link(model, ids[size - 1, at]))
+            out.ids[count], out.firsts[count], out.sizes[count] = ids[size - 1, at], at, size
+            out.stickiness[count], gain = table[at - start, _STICKINESS], _gain(model, ids[size - 1, at])
+            if size == 1:
+                out.priors[count], out.newsworthiness[count] = words.frequencies[at], gain
+            else:
+                out.priors[count] = _prior(words, at, size, gain)
                 out.newsworthiness[count] = _newsworthiness(model, ids, at, size)
-                count += 1
+            count += (size > 1) | (words.flags[at] & NOT_CONTENT == 0)
             at += size
         out.offsets[post + 1] = count
 
@@ -99,29 +102,30 @@ def _segment(words: Words, model: PhraseModel, ids: Array, table: Array, out: Se
 @inner
 def _search(words: Words, model: PhraseModel, ids: Array, start: int, stop: int, table: Array) -> None:
     """Equation 1: the best split of every ending of the post, from the shortest to the whole."""
-    table[stop - start, _BEST] = 0
+    table[stop - start] = 0
     scale = 1 / (model.total + PRIOR_WORDS)
     for at in range(stop - 1, start - 1, -1):
         here = at - start
-        for rest in range(min(2, len(ids))):
-            prefetch(model.facts, 2 * ids[rest, min(at + 32, len(words.keys) - 1)])
+        soon = min(at + 32, len(words.keys) - 1)
+        prefetch(model.facts, 2 * ids[0, soon])
+        prefetch(model.facts, 2 * ids[min(1, len(ids) - 1), soon])
         row = ids[0, at]
         word = ((model.facts[row, 0] if row >= 0 else 0) + PRIOR_WORDS * words.frequencies[at]) * scale
-        for rest in range(1, min(LONGEST - 1, stop - at)):  # independence, where nothing better is known
+        for rest in range(1, LONGEST - 1):  # independence, where nothing better is known
             table[here, rest] = word * table[here + 1, rest - 1]
         table[here, 0] = word
-        best_size, best = 1, stickiness(1, _link(model, row), word * word)
+        best_size, best = 1, stickiness(1, _gain(model, row), word * word)
         best_total = best + table[here + 1, _BEST]
         for size in range(2, min(len(ids), stop - at) + 1):
             row = ids[size - 1, at]
             if row < 0:
                 break
-            uses, link = model.facts[row, 0], model.facts[row, 1]
-            if link == 0 and uses < MIN_COUNT:
+            uses, gain = model.facts[row, 0], model.facts[row, 1]
+            if gain == 0 and uses < MIN_COUNT:
                 continue
-            table[here, size - 1] = (uses + PRIOR_WORDS * _prior(words, at, size, link)) * scale
-            if _may_stand(words.flags, at, size, link):
-                score = stickiness(size, link, _cohesion(table, here, size))
+            table[here, size - 1] = (uses + PRIOR_WORDS * _prior(words, at, size, gain)) * scale
+            if _may_stand(words.flags, at, size, gain):
+                score = stickiness(size, gain, _cohesion(table, here, size))
                 if score + table[here + size, _BEST] > best_total:
                     best_size, best, best_total = size, score, score + table[here + size, _BEST]
         table[here, _BEST], table[here, _SIZE], table[here, _STICKINESS] = best_total, best_size, best
@@ -137,38 +141,33 @@ def _cohesion(table: Array, here: int, size: int) -> float:
 
 
 @inner
-def stickiness(size: int, link: float, cohesion: float) -> float:
+def stickiness(size: int, gain: float, cohesion: float) -> float:
     """Equations 3 and 4. The sigmoid of log10(x) is r / (1 + r), with r = x ** (1 / ln 10)."""
     root = np.float32(cohesion) ** _ROOT
-    return float(((size - 1) / size if size > 1 else 1) * _exp(link) * root / (1 + root))
+    return float(((size - 1) / size if size > 1 else 1) * (1 + gain) * root / (1 + root))
 
 
 @inner
-def _exp(link: float) -> float:
-    return float(np.exp(np.float32(link))) if link else 1.0
+def _gain(model: PhraseModel, row: int) -> float:
+    return float(model.facts[max(row, 0), 1] * (row >= 0))
 
 
 @inner
-def _link(model: PhraseModel, row: int) -> float:
-    return float(model.facts[row, 1]) if row >= 0 else 0.0
-
-
-@inner
-def _prior(words: Words, at: int, size: int, link: float) -> float:
+def _prior(words: Words, at: int, size: int, gain: float) -> float:
     product = rarest = 1.0
     for i in range(at, at + size):
         product, rarest = product * words.frequencies[i], min(rarest, words.frequencies[i])
-    return LISTED_SHARE * rarest if size > 1 and link else product
+    return LISTED_SHARE * rarest if size > 1 and gain else product
 
 
 @inner
-def _may_stand(flags: Array, at: int, size: int, link: float) -> bool:
+def _may_stand(flags: Array, at: int, size: int, gain: float) -> bool:
     """A phrase needs a content word. Only Wikipedia's may have a stop word at an end, as New York does."""
     content = False
     for i in range(at, at + size):
         if not flags[i] & NOT_CONTENT:
             content = True
-        elif link == 0 and (i == at or i == at + size - 1) and not flags[i] & NUMBER:
+        elif gain == 0 and (i == at or i == at + size - 1) and not flags[i] & NUMBER:
             return False
     return content
 
@@ -176,8 +175,8 @@ def _may_stand(flags: Array, at: int, size: int, link: float) -> bool:
 @inner
 def _newsworthiness(model: PhraseModel, ids: Array, at: int, size: int) -> float:
     """Definition 3: the greatest exp(Q) - 1 of any part of the segment."""
-    link = 0.0
+    gain = 0.0
     for first in range(at, at + size):
         for rest in range(at + size - first):
-            link = max(link, _link(model, ids[rest, first]))
-    return _exp(link) - 1
+            gain = max(gain, _gain(model, ids[rest, first]))
+    return gain

@@ -93,14 +93,12 @@ def _scan(bounds: Array, letters: Alphabet, out: Tokens) -> None:
         while at < stop:
             at += text[at] == BLANK
             start = at
-            # Most words are plain ASCII followed by a space. They need none of the rules below.
+            # Most words are plain ASCII, and end plainly. They need none of the rules below.
             state = SEED
             while is_letter(text[np.uint64(at)]):
                 state = extend(state, text[np.uint64(at)] | SMALL)
                 at += 1
-            if at > start and (
-                text[at] == COMMA or text[at] == 0 or (text[at] == BLANK and text[at + 1] != AT)
-            ):
+            if at > start and _ends_plainly(text, at, letters):
                 flags = GLUE if at == start + 1 else 0
             else:
                 state, flags, start, at = _token(text, start, letters)
@@ -125,6 +123,17 @@ def _scan(bounds: Array, letters: Alphabet, out: Tokens) -> None:
 # What `_token` finds, other than a token.
 _NOTHING, _PUNCTUATION, _MARKER = -1, -2, -3
 _OVERLAPS = 128  # a pair of characters, whose second also begins the next pair
+
+
+@inner
+def _ends_plainly(text: Array, at: int, letters: Alphabet) -> bool:
+    """Whether a word must end here, and is no link or repost marker."""
+    byte, following = text[np.uint64(at)], text[np.uint64(at + 1)]
+    if byte == BLANK:
+        return bool(following != AT)
+    if byte in (DOT, COLON):
+        return bool(following <= BLANK)
+    return bool(byte < 0x80 and letters.classes[byte] == BREAK)
 
 
 @inner

@@ -23,7 +23,7 @@ class Words(NamedTuple):
     keys: Array
     flags: Array  # those of tokens
     frequencies: Array  # in the language at large
-    stems: Array  # short keys, shared by a word and its inflections
+    stems: Array  # short keys, shared by a word and its inflections; kept only if asked for
     spans: Array  # the bytes of each word, as (start, end); kept only for spelling
     languages: Array  # by post
     reposts: Array  # by post
@@ -32,13 +32,14 @@ class Words(NamedTuple):
 class WordReader:
     """Reads the batches of one stream in order, learning its language as it goes."""
 
-    def __init__(self, lang: str | None = None) -> None:
+    def __init__(self, lang: str | None = None, *, stems: bool = True) -> None:
+        self._stems = stems
         self._language = None if lang is None else chosen_language(lang)
         self.history = new_history()
 
     def read(self, texts: pl.Series, tags: pl.Series | None = None) -> Words:
         tokens = tokenise(texts)
-        return words_of(tokens, self.languages(tokens, tags))
+        return words_of(tokens, self.languages(tokens, tags), stems=self._stems)
 
     def languages(self, tokens: Tokens, tags: pl.Series | None = None) -> Array:
         if self._language is None:
@@ -46,11 +47,12 @@ class WordReader:
         return np.full(len(tokens.reposts), self._language, np.int8)
 
 
-def words_of(tokens: Tokens, languages: Array, spans: bool = False) -> Words:
+def words_of(tokens: Tokens, languages: Array, spans: bool = False, stems: bool = False) -> Words:
     tagged = np.flatnonzero(tokens.flags & HASHTAG)
     room = len(tokens.keys) + int((tokens.ends[tagged] - tokens.starts[tagged]).sum()) + 1
     offsets = np.zeros(len(languages) + 1, np.int64)
-    columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.float32, np.uint32)]
+    columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.float32)]
+    columns.append(np.empty(room if stems else 0, np.uint32))
     columns.append(np.empty((room if spans else 0, 2), np.uint32))
     out = Words._make([offsets, *columns, languages, tokens.reposts])
     _look_up(tokens, alphabet(), lexicon_for(languages), Splitter.new(), out)
@@ -89,12 +91,11 @@ def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitte
                 elif end - start == 6 and 0xE0 <= tokens.text[start] <= 0xE1:  # Thai and its kin
                     share = max(share, np.float32(_LETTER_PAIR))
                 kept = bool((share < GLUE_FREQUENCY) & (own & GLUE == 0))
-                stem = (
-                    key
-                    if own & (NUMBER | MENTION | LINK)
-                    else stem_key(key, tokens.text, start, end, letters)
-                )
-                out.keys[count], out.frequencies[count], out.stems[count] = key, share, stem >> np.uint64(32)
+                out.keys[count], out.frequencies[count] = key, share
+                if len(out.stems):
+                    whole = own & (NUMBER | MENTION | LINK)
+                    stem = key if whole else stem_key(key, tokens.text, start, end, letters)
+                    out.stems[count] = stem >> np.uint64(32)
                 out.flags[count] = own | WEAK * (share >= WEAK_FREQUENCY)
                 if len(out.spans):
                     out.spans[count, 0], out.spans[count, 1] = start, end

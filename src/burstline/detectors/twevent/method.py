@@ -82,9 +82,13 @@ def detect_window(
     scores = np.array([event_newsworthiness(cluster, newsworthiness) for cluster in clusters])
 
     findings, holders = [], row_of_items(held.offsets)
-    for kept in realistic(scores, parameters.tau):
-        segments = clusters[kept].segments
-        inside = holders[np.isin(held.ids, segments, kind="table")]
+    chosen, cluster_of = realistic(scores, parameters.tau), np.full(count, -1, np.int32)
+    for kept in chosen:
+        cluster_of[clusters[kept].segments] = kept
+    uses = np.flatnonzero(cluster_of[held.ids] >= 0)
+    holders, of_use = holders[uses], cluster_of[held.ids[uses]]
+    for kept in chosen:
+        segments, inside = clusters[kept].segments, holders[of_use == kept]
         members = np.unique(inside[1:][inside[1:] == inside[:-1]])  # the posts that hold any two
         if len(members):
             best = segments[np.argsort(-newsworthiness[segments], kind="stable")[:NAMING_SEGMENTS]]

@@ -96,9 +96,10 @@ def _dot_products(
         while use:
             post = space.posts[use - 1]
             for i in range(held.offsets[post], held.offsets[post + 1]):
-                space.holders[holders] = held.ids[i]
-                holders += space.counts[held.ids[i]] == 0
-                space.counts[held.ids[i]] += 1
+                holder = np.uint32(held.ids[np.uint64(i)])
+                space.holders[np.uint64(holders)] = holder
+                holders += space.counts[holder] == 0
+                space.counts[holder] += 1
             use = space.earlier[use - 1]
         space.latest[word] = 0
         _add_outer_product(space.counts, space.holders[:holders], idf[word] * idf[word], products)
