@@ -1,23 +1,61 @@
-"""JSON files."""
+"""JSON files: JSON Lines a block at a time, and a single document whole."""
 
+import io
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
+import numpy as np
 import polars as pl
 
-from burstline.sources.json_lines import read_json_lines
+from burstline.sources.json_records import SAMPLE, Records
+from burstline.sources.json_values import decode_document
 from burstline.sources.table import Table, Wanted
+
+_SCRIPT = re.compile(rb"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=")  # X's archives
+_OBJECT_LINE = re.compile(rb"\{.*\},?\s*")
 
 
 def looks_like_json(start: bytes) -> bool:
-    return bool(re.match(rb'\s*(\{\s*["}]|\[\s*[{\]]|window\.YTD\.)', start))
+    return bool(
+        re.match(rb'\s*(\{\s*["}]|\[\s*(\{|\]\s*$|\[\s*\{))', start) or _SCRIPT.match(start)
+    ) or _is_lines(start)
 
 
 def read_json(name: str, blocks: Iterator[bytes], wanted: Wanted) -> Iterator[Table]:
-    before = 0
+    """A table for each block of UTF-8, which must end where a line does."""
+    first = next(blocks, b"")
+    records = Records(name, wanted)
+    if _is_lines(first):
+        yield from _read_lines(name, chain([first], blocks), records)
+        return
+    script = _SCRIPT.match(first)
+    for place, value in enumerate(
+        decode_document(b"".join([first[script.end() if script else 0 :], *blocks])), 1
+    ):
+        records.add(value, place)
+    yield records.take("item")[0]
+
+
+def _is_lines(start: bytes) -> bool:
+    lines = list(islice((line for line in io.BytesIO(start) if line.strip()), 20))
+    if not lines or lines[0].strip() == b"{" or lines[0].lstrip().startswith(b"[") or _SCRIPT.match(start):
+        return False
+    whole = [bool(_OBJECT_LINE.fullmatch(line.lstrip())) for line in lines]
+    if len(lines) == 1:  # a page that was cut off may end in a brace too
+        return whole[0] and lines[0].count(b"{") == lines[0].count(b"}")
+    return whole[0] or (2 * sum(whole) >= len(lines) and not lines[0].rstrip().endswith(b"["))
+
+
+def _read_lines(name: str, blocks: Iterator[bytes], records: Records) -> Iterator[Table]:
+    before, layout = 0, None
     for block in blocks:
-        table = read_json_lines(name, block, wanted)
-        table.rows = table.rows.with_columns(pl.col("place") + before)
-        table.skipped = {why: places.cast(pl.Int64) + before for why, places in table.skipped.items()}
-        before += block.count(b"\n")
-        yield table
+        if not before:
+            layout = records.find_layout(islice(io.BytesIO(block), SAMPLE))
+        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        if layout and (rows := layout.read_lines(block, ends)) is not None:
+            yield Table(name, rows.with_columns(pl.col("place") + before), "line")
+        else:
+            records.add_lines(io.BytesIO(block), before + 1)
+            yield records.take("line")[0]
+        before += len(ends)

@@ -1,5 +1,49 @@
 """What each platform's exports look like, and where a post is in them."""
 
+from typing import Any
+
+from burstline.sources.platforms import bluesky, mastodon, telegram, x_v1, x_v2
+from burstline.sources.platforms.found import Deletions, Platform, Record, inside
 from burstline.sources.platforms.tables import Adapter, adapt_table
 
-__all__ = ["Adapter", "adapt_table"]
+__all__ = ["LISTS", "Adapter", "Deletions", "adapt_table", "recognise", "unwrap"]
+
+LISTS = ("data", "posts", "tweets", "statuses", "feed", "messages", "results", "items", "records", "children")
+"""Where pages keep their posts."""
+
+_PLATFORMS: list[Platform[Any]] = [
+    telegram.PLATFORM,
+    x_v1.PLATFORM,
+    x_v2.PLATFORM,
+    bluesky.JETSTREAM,
+    bluesky.VIEWS,
+    mastodon.PLATFORM,
+]
+
+
+def recognise(record: Record) -> Platform[Any] | None:
+    return next((platform for platform in _PLATFORMS if platform.claims(record)), None)
+
+
+def unwrap(record: Record) -> list[Any] | None:
+    """What a page or another wrapper holds: nothing for an error line, and None if it is no wrapper."""
+    for platform in (x_v2, x_v1, bluesky, telegram):
+        if (held := platform.unwrap(record)) is not None:
+            return held
+    data = record.get("data")
+    if isinstance(data, dict):
+        if record.get("kind") in ("more", "t2", "t5"):  # Reddit's stubs, accounts and forums
+            return []
+        if record.get("kind") in ("Listing", "t1", "t3"):
+            replies = inside(data, "replies")
+            return [data, replies] if isinstance(replies, dict) else [data]
+        if "source_platform" in record or len(record) == 1:  # Zeeschuimer, or a lone answer
+            return [data]
+    if record.keys() & {"text", "body", "content", "full_text", "tweet"}:
+        return None
+    for key in LISTS:
+        if isinstance(held := record.get(key), list) and (
+            isinstance(held[0], dict) if held else len(record) < 4
+        ):
+            return held
+    return [] if record.get("errors") or record.get("error") else None

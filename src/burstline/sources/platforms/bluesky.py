@@ -1,0 +1,162 @@
+"""Bluesky: Jetstream's frames in both versions, and the API's post views."""
+
+from datetime import datetime
+
+import msgspec
+
+from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, inside
+
+POSTS = "app.bsky.feed.post"
+
+
+class _Address(Fields):
+    uri: str | None = None
+
+
+class _Reply(Fields):
+    parent: _Address | None = None
+
+
+class _Facet(Fields):
+    features: list[_Address] | None = None
+
+
+class _Embed(Fields):
+    external: _Address | None = None
+    media: "_Embed | None" = None
+
+
+class _Record(Fields, rename="camel"):
+    text: str | None = None
+    created_at: str | None = None
+    langs: list[str] | None = None
+    reply: _Reply | None = None
+    facets: list[_Facet] | None = None
+    embed: _Embed | None = None
+
+
+class _Account(Fields):
+    active: bool = True
+    status: str | None = None
+
+
+class _Commit(Fields):
+    operation: str | None = None
+    collection: str | None = None
+    rkey: str | None = None
+    record: _Record | None = None
+
+
+class _Frame(_Commit):
+    """Version 1 has the commit's fields under `commit`. Version 2 has them all under `payload`."""
+
+    type: str | None = msgspec.field(name="$type", default=None)
+    did: str | None = None
+    time_us: int | None = None
+    time: str | None = None
+    commit: _Commit | None = None
+    account: _Account | None = None
+    payload: "_Frame | None" = None
+
+
+class _Author(Fields):
+    did: str
+
+
+class _View(Fields, rename="camel"):
+    uri: str
+    author: _Author | None = None
+    record: _Record | None = None
+    value: _Record | None = None  # as a repository lists its records
+    indexed_at: str | None = None
+
+
+def _post(did: str, key: str, time: str | None, record: _Record, edited: int = 0) -> Post:
+    links = None
+    if record.facets or record.embed:
+        found = [feature.uri for facet in record.facets or () for feature in facet.features or ()]
+        if record.embed and (card := (record.embed.media or record.embed).external):
+            found.append(card.uri)
+        links = " ".join(dict.fromkeys(filter(None, found)))
+    return Post(
+        f"at://{did}/{POSTS}/{key}",
+        time,
+        did,
+        record.text,
+        record.langs[0] if record.langs else None,
+        f"https://bsky.app/profile/{did}/post/{key}",
+        None,
+        record.reply.parent.uri if record.reply and record.reply.parent else None,
+        links,
+        None,
+        edited,
+    )
+
+
+def _read_frame(frame: _Frame, gone: Deletions) -> Post | bool:
+    event = frame.payload or frame
+    if not event.did:
+        return _is_notice(frame.type, event.type)
+    commit = event.commit or event
+    if commit.collection != POSTS or not commit.rkey:
+        # The other statuses say that the account's server is out of step, not that it has gone.
+        account = event.account
+        if account and not account.active and account.status not in ("desynchronized", "throttled"):
+            gone.authors.append(event.did)
+        return bool(event.time_us or event.type)
+    if commit.operation == "delete":
+        gone.ids.append(f"at://{event.did}/{POSTS}/{commit.rkey}")
+        return True
+    # Not the record's own time, which is whatever the client wrote.
+    time = str(event.time_us) if event.time_us else event.time
+    edited = (event.time_us or microseconds(time)) if commit.operation == "update" else 0
+    return _post(event.did, commit.rkey, time, commit.record or _Record(), edited)
+
+
+def _is_notice(outer: object, inner: object) -> bool:
+    return outer == "error" or (outer == "message" and str(inner).endswith("#info"))
+
+
+def microseconds(time: str | None) -> int:
+    """Unix microseconds, or 0 for what is no ISO time."""
+    try:
+        return int(datetime.fromisoformat(time or "").timestamp() * 1e6)
+    except (ValueError, OverflowError):
+        return 0
+
+
+def _read_view(view: _View, _: Deletions) -> Post | bool:
+    did, found, key = view.uri.removeprefix("at://").partition(f"/{POSTS}/")
+    record = view.record or view.value
+    if not found or not record:
+        return False
+    # As Bluesky sorts them: a post cannot be later than the moment when it was seen.
+    time = record.created_at
+    if view.indexed_at and not 0 < microseconds(time) <= microseconds(view.indexed_at):
+        time = view.indexed_at
+    return _post(view.author.did if view.author else did, key, time, record)
+
+
+def unwrap(record: Record) -> list[Record] | None:
+    """The post of a feed's item, or the posts of a thread."""
+    if record.get("notFound") is True or record.get("blocked") is True:
+        return []
+    if isinstance(record.get("thread"), dict) and "post" in record["thread"]:
+        return [record["thread"]]
+    if inside(record, "post", "uri"):
+        return [record["post"], *filter(None, [record.get("parent")]), *(record.get("replies") or ())]
+    return None
+
+
+def _claims_frame(record: Record) -> bool:
+    if "did" in record:
+        return ("time_us" in record and "kind" in record) or "jetstream" in str(record.get("$type"))
+    return record.get("$type") == "error" or (record.get("$type") == "message" and "payload" in record)
+
+
+def _claims_view(record: Record) -> bool:
+    return POSTS in str(record.get("uri")) and isinstance(record.get("record", record.get("value")), dict)
+
+
+JETSTREAM = Platform(_claims_frame, _Frame, _read_frame)
+VIEWS = Platform(_claims_view, _View, _read_view)

@@ -1,0 +1,68 @@
+"""What a platform makes of one record."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import msgspec
+
+Record: TypeAlias = dict[str, Any]
+T = TypeVar("T")
+
+
+class Fields(msgspec.Struct, gc=False):
+    """The few fields of a record that matter. The decoder passes over the others."""
+
+
+class Post(Fields):
+    id: str | None
+    time: str | None  # as written
+    author: str | None
+    text: str | None
+    lang: str | None = None
+    url: str | None = None
+    repost_of: str | None = None
+    reply_to: str | None = None
+    links: str | None = None  # with spaces between
+    local_id: str | None = None
+    edited: int = 0  # greater in a later version of the post
+
+
+@dataclass
+class Deletions:
+    """What a platform has reported as gone."""
+
+    ids: list[str] = field(default_factory=list)
+    local_ids: list[str] = field(default_factory=list)
+    authors: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Platform(Generic[T]):
+    """`read` gives a post, True for a notice, or False for a record that is not this platform's."""
+
+    claims: Callable[[Record], bool]
+    fields: type[T]
+    read: Callable[[T, Deletions], Post | bool]
+
+
+_ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&amp;": "&"}
+ENTITIES = list(_ENTITIES), list(_ENTITIES.values())
+_ENTITY = re.compile("|".join(_ENTITIES))
+
+
+def unescaped(text: str) -> str:
+    """Only what the platforms escape: a full HTML decoder would spoil the "&copy=1" of a link."""
+    return _ENTITY.sub(lambda match: _ENTITIES[match[0]], text) if "&" in text else text
+
+
+def inside(record: object, *keys: str) -> Any:
+    """The value under these keys, one within the other, or None."""
+    for key in keys:
+        record = record.get(key) if isinstance(record, dict) else None
+    return record
+
+
+def objects(value: object) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

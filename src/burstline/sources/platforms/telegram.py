@@ -1,0 +1,62 @@
+"""Telegram Desktop's export, of one chat or of a whole account."""
+
+from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, inside, objects
+
+
+class _Piece(Fields):
+    type: str = ""
+    text: str = ""
+    href: str | None = None
+
+
+class _Chat(Fields):
+    id: int | str | None = None
+    name: str | None = None
+    type: str = ""
+
+
+class _Message(Fields, rename={"sender": "from", "chat": "exported_chat"}):
+    chat: _Chat
+    id: int
+    type: str = "message"
+    date: str | None = None  # by the clock of whoever exported it
+    date_unixtime: str | int | None = None
+    edited_unixtime: str | int | None = None
+    sender: str | None = None
+    from_id: str | int | None = None
+    reply_to_message_id: int | None = None
+    text: str | list[str | _Piece] = ""
+
+
+def _read(message: _Message, _: Deletions) -> Post | bool:
+    if message.type != "message":  # someone joined, pinned or called
+        return True
+    written = [message.text] if isinstance(message.text, str) else message.text
+    pieces = [_Piece(text=piece) if isinstance(piece, str) else piece for piece in written]
+    chat = message.chat.id or message.chat.name
+    linkable = message.chat.id and message.chat.type.endswith(("channel", "supergroup"))
+    # Names are not unique, so the id goes with them.
+    author = f"{message.sender} ({message.from_id})" if message.sender and message.from_id else None
+    return Post(
+        f"{chat}/{message.id}",  # each chat counts its messages from 1
+        str(message.date_unixtime) if message.date_unixtime else message.date,
+        author or message.sender or (str(message.from_id) if message.from_id else None),
+        "".join(piece.text for piece in pieces),
+        url=f"https://t.me/c/{chat}/{message.id}" if linkable else None,
+        reply_to=f"{chat}/{message.reply_to_message_id}" if message.reply_to_message_id else None,
+        links=" ".join(piece.href or piece.text for piece in pieces if piece.type in ("link", "text_link")),
+        edited=int(message.edited_unixtime or 0),
+    )
+
+
+def unwrap(record: Record) -> list[Record] | None:
+    """An account's chats, or a chat's messages with the chat put inside."""
+    if inside(record, "chats", "list") is not None:
+        return objects(record["chats"]["list"]) + objects(inside(record, "left_chats", "list"))
+    if not (isinstance(record.get("messages"), list) and "type" in record and "id" in record):
+        return None
+    chat = {key: record.get(key) for key in ("id", "name", "type")}
+    return [message | {"exported_chat": chat} for message in objects(record["messages"])]
+
+
+PLATFORM = Platform(lambda record: "exported_chat" in record, _Message, _read)
