@@ -1,5 +1,6 @@
 """JSON objects that are the rows of a table. polars reads them wherever they are well formed."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -85,17 +86,29 @@ def looks_like_post(record: Record, wanted: Wanted) -> bool:
 
 def paths_in(records: Iterable[Record]) -> dict[str, tuple[str, ...]]:
     """The keys that lead to each value, by its dotted name."""
-    paths = dict.fromkeys(path for record in records for path in _paths(record, ()))
-    parents = {path[:end] for path in paths for end in range(1, len(path))}
-    return {".".join(path): path for path in paths if path not in parents}
+    counts: Counter[tuple[str, ...]] = Counter()
+    for record in records:
+        for path, value in _leaves(record, ()):
+            counts[path] += value is not None
+    # A key that holds a value in some records and an object in others is what it is most often.
+    below = {path[:end]: 0 for path in counts for end in range(1, len(path))}
+    for path, count in counts.items():
+        for end in range(1, len(path)):
+            below[path[:end]] = max(below[path[:end]], count)
+    values = {path for path, count in counts.items() if path not in below or count >= max(below[path], 1)}
+    return {
+        ".".join(path): path
+        for path in counts
+        if path in values and values.isdisjoint(path[:end] for end in range(1, len(path)))
+    }
 
 
-def _paths(record: Record, above: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+def _leaves(record: Record, above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
     for key, value in record.items():
         if not isinstance(value, dict):
-            yield (*above, key)
+            yield (*above, key), value
         elif len(above) < _LEVELS:
-            yield from _paths(value, (*above, key))
+            yield from _leaves(value, (*above, key))
 
 
 def as_text(value: object) -> str | None:

@@ -11,7 +11,7 @@ import polars as pl
 from burstline.errors import BurstlineError
 from burstline.sources.json_flat import Layout, as_text, chosen, looks_like_post, paths_in
 from burstline.sources.json_values import Unreadable, decode
-from burstline.sources.platforms import Deletions, recognise, unwrap
+from burstline.sources.platforms import Deletions, listed, recognise, unwrap
 from burstline.sources.platforms.found import Platform, Post, Record, inside
 from burstline.sources.table import POST_COLUMNS, Table, Wanted, match_columns, require_columns
 
@@ -23,18 +23,11 @@ _NO_POST = "no post in it"
 def read_frames(
     frames: Iterable[bytes], name: str = "The stream", wanted: Wanted = POST_COLUMNS
 ) -> tuple[Table, Deletions]:
-    """The posts and deletions in a stream's frames. No frame raises an error: the table counts bad ones."""
+    """The posts and deletions in a stream's frames. The table counts bad frames as skipped."""
     records = Records(name, wanted)
     records.add_lines(frames, 1)
-    records.set_aside_strays()
+    records.skip_strays()
     return records.take("frame")
-
-
-def _holds_posts(record: Record) -> bool:
-    try:
-        return bool(unwrap(record))
-    except (TypeError, RecursionError):
-        return False
 
 
 class Records:
@@ -62,7 +55,7 @@ class Records:
         sample = []
         for record in map(decode, lines):
             if isinstance(record, dict):
-                if recognise(record) or _holds_posts(record):
+                if recognise(record) or self._held(record):
                     return None
                 sample.append(record)
         try:
@@ -99,7 +92,7 @@ class Records:
                 self._skipped[_NO_POST].append(place)
             elif platform := recognise(value):
                 self._add_claimed(platform, value, place, wrapper)
-            elif (held := unwrap(value)) is not None and (held or not looks_like_post(value, self._wanted)):
+            elif (held := self._held(value)) is not None:
                 self.add(held, place, wrapper or value)
             else:
                 self._flat.append(
@@ -110,6 +103,15 @@ class Records:
                 self._flat_places.append(place)
         except (ValueError, TypeError, RecursionError):
             self._skipped[_UNEXPECTED].append(place)
+
+    def _held(self, record: Record) -> list[Any] | None:
+        try:
+            if (held := unwrap(record)) is not None:
+                return held
+        except (TypeError, RecursionError):
+            return [Unreadable(_UNEXPECTED)]
+        held = listed(record)
+        return None if held is None or looks_like_post(record, self._wanted) else held
 
     def _outer_keys(self, record: Record, wrapper: Record) -> set[str]:
         """The wrapper's keys at which the user's dotted paths start."""
@@ -133,7 +135,7 @@ class Records:
             if self._chosen:
                 self._origins.append((record, wrapper or {}))
 
-    def set_aside_strays(self) -> None:
+    def skip_strays(self) -> None:
         """Count objects that no platform claims as skipped, if they have no time and text of their own."""
         if self._flat and not self._layout:
             try:
@@ -144,7 +146,7 @@ class Records:
 
     def take(self, unit: str) -> tuple[Table, Deletions]:
         if self._platform:
-            self.set_aside_strays()
+            self.skip_strays()
         rows = self._claimed_rows()
         if self._flat:
             self._layout = self._layout or Layout(self._name, self._flat[:SAMPLE], self._wanted)

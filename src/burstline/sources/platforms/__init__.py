@@ -6,7 +6,7 @@ from burstline.sources.platforms import bluesky, mastodon, telegram, x_v1, x_v2
 from burstline.sources.platforms.found import Deletions, Platform, Record, inside
 from burstline.sources.platforms.tables import Adapter, adapt_table
 
-__all__ = ["LISTS", "Adapter", "Deletions", "adapt_table", "recognise", "unwrap"]
+__all__ = ["LISTS", "Adapter", "Deletions", "adapt_table", "listed", "recognise", "unwrap"]
 
 LISTS = ("data", "posts", "tweets", "statuses", "feed", "messages", "results", "items", "records", "children")
 """Where pages keep their posts."""
@@ -26,9 +26,9 @@ def recognise(record: Record) -> Platform[Any] | None:
 
 
 def unwrap(record: Record) -> list[Any] | None:
-    """What a page or another wrapper holds: nothing for an error line, and None if it is no wrapper."""
-    for platform in (x_v2, x_v1, bluesky, telegram):
-        if (held := platform.unwrap(record)) is not None:
+    """What a platform's page or wrapper holds: nothing for a notice, and None if it is no wrapper."""
+    for opened in (x_v2.unwrap, x_v1.unwrap, bluesky.unwrap, telegram.unwrap):
+        if (held := opened(record)) is not None:
             return held
     data = record.get("data")
     if isinstance(data, dict):
@@ -39,11 +39,13 @@ def unwrap(record: Record) -> list[Any] | None:
             return [data, replies] if isinstance(replies, dict) else [data]
         if "source_platform" in record or len(record) == 1:  # Zeeschuimer, or a lone answer
             return [data]
-    if record.keys() & {"text", "body", "content", "full_text", "tweet"}:
-        return None
+    return None
+
+
+def listed(record: Record) -> list[Any] | None:
+    """What a page of no known platform holds, or nothing for an error line. A post may look like either."""
     for key in LISTS:
-        if isinstance(held := record.get(key), list) and (
-            isinstance(held[0], dict) if held else len(record) < 4
-        ):
+        held = record.get(key)
+        if isinstance(held, list) and (isinstance(held[0], dict) if held else len(record) < 4):
             return held
     return [] if record.get("errors") or record.get("error") else None

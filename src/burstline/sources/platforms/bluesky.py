@@ -1,12 +1,12 @@
 """Bluesky: Jetstream's frames in both versions, and the API's post views."""
 
-from datetime import datetime
-
 import msgspec
 
-from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, inside
+from burstline.posts import MINUTE
+from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, inside, microseconds
 
 POSTS = "app.bsky.feed.post"
+_CLOCK_SKEW = 2 * MINUTE
 
 
 class _Address(Fields):
@@ -21,18 +21,13 @@ class _Facet(Fields):
     features: list[_Address] | None = None
 
 
-class _Embed(Fields):
-    external: _Address | None = None
-    media: "_Embed | None" = None
-
-
 class _Record(Fields, rename="camel"):
     text: str | None = None
     created_at: str | None = None
     langs: list[str] | None = None
     reply: _Reply | None = None
     facets: list[_Facet] | None = None
-    embed: _Embed | None = None
+    embed: object = None  # clients invent their own kinds
 
 
 class _Account(Fields):
@@ -75,8 +70,8 @@ def _post(did: str, key: str, time: str | None, record: _Record, edited: int = 0
     links = None
     if record.facets or record.embed:
         found = [feature.uri for facet in record.facets or () for feature in facet.features or ()]
-        if record.embed and (card := (record.embed.media or record.embed).external):
-            found.append(card.uri)
+        if isinstance(card := inside(inside(record.embed, "media") or record.embed, "external", "uri"), str):
+            found.append(card)
         links = " ".join(dict.fromkeys(filter(None, found)))
     return Post(
         f"at://{did}/{POSTS}/{key}",
@@ -117,22 +112,14 @@ def _is_notice(outer: object, inner: object) -> bool:
     return outer == "error" or (outer == "message" and str(inner).endswith("#info"))
 
 
-def microseconds(time: str | None) -> int:
-    """Unix microseconds, or 0 for what is no ISO time."""
-    try:
-        return int(datetime.fromisoformat(time or "").timestamp() * 1e6)
-    except (ValueError, OverflowError):
-        return 0
-
-
 def _read_view(view: _View, _: Deletions) -> Post | bool:
     did, found, key = view.uri.removeprefix("at://").partition(f"/{POSTS}/")
     record = view.record or view.value
     if not found or not record:
         return False
-    # As Bluesky sorts them: a post cannot be later than the moment when it was seen.
+    # The client writes the time, but a post cannot be much later than the moment when it was seen.
     time = record.created_at
-    if view.indexed_at and not 0 < microseconds(time) <= microseconds(view.indexed_at):
+    if view.indexed_at and not 0 < microseconds(time) <= microseconds(view.indexed_at) + _CLOCK_SKEW:
         time = view.indexed_at
     return _post(view.author.did if view.author else did, key, time, record)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import msgspec
@@ -66,3 +67,11 @@ def inside(record: object, *keys: str) -> Any:
 
 def objects(value: object) -> list[Record]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def microseconds(time: str | None) -> int:
+    """Unix microseconds, or 0 for what is no ISO time."""
+    try:
+        return int(datetime.fromisoformat(time or "").timestamp() * 1e6)
+    except (ValueError, OverflowError):
+        return 0

@@ -2,8 +2,7 @@
 
 import msgspec
 
-from burstline.sources.platforms.bluesky import microseconds
-from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record
+from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, microseconds
 
 
 class _Account(Fields):
@@ -45,7 +44,7 @@ def _read(status: _Status, gone: Deletions) -> Post | bool:
     return Post(
         status.uri,
         status.created_at,
-        status.account and _address(status.account),
+        _address(status.account) if status.account else None,
         f"{original.spoiler_text}\n\n{text}".strip() if original.spoiler_text else text,
         original.language,
         original.url or original.uri,
