@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from burstline.sources.json_values import HALF_EMOJI, MAX_DEPTH, too_deep
+from burstline.sources.json_values import MAX_DEPTH, has_half_emoji, too_deep
 from burstline.sources.platforms import adapt_table
 from burstline.sources.platforms.found import Record, inside
 from burstline.sources.platforms.tables import links_in
@@ -39,7 +39,7 @@ class Layout:
         starts = np.concatenate([[0], ends + 1])
         ends = np.append(ends, len(block))
         long = ends - starts > 2 * MAX_DEPTH
-        if HALF_EMOJI.search(block) or any(
+        if has_half_emoji(block) or any(
             too_deep(block[a:b]) for a, b in zip(starts[long], ends[long], strict=True)
         ):
             return None  # polars garbles the one and cannot be trusted with the other

@@ -15,7 +15,6 @@ MAX_DEPTH = 500
 BROKEN = "broken JSON"
 TOO_DEEP = f"JSON nested more than {MAX_DEPTH} deep"
 
-HALF_EMOJI = re.compile(rb"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|[c-fC-F](?<!\\u[dD][89abAB]..\\u..)..)")
 _SURROGATES = re.compile(
     rb"(\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
 )
@@ -23,6 +22,7 @@ _LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)  # NaN,
 _LIST = re.compile(rf'"({"|".join(LISTS)})"\s*:\s*\[')
 _GAP = re.compile(r"[\s,;\[\]]*")
 _OBJECT = re.compile(r'\{\s*"')
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _MAX_REPAIRS = 1000  # each costs a pass over the document
 
 
@@ -47,6 +47,18 @@ def decode(raw: bytes) -> Any:
         return Unreadable(BROKEN)
 
 
+def has_half_emoji(raw: bytes) -> bool:
+    """Whether any escaped surrogate lacks its partner. An escaped backslash can raise a false alarm."""
+    if b"\\" not in raw:
+        return False
+    codes = np.frombuffer(raw, np.uint8)
+    at = np.flatnonzero(codes[:-3] == ord("\\"))
+    at = at[(codes[at + 1] == ord("u")) & (codes[at + 2] | 0x20 == ord("d"))]
+    digit = codes[at + 3] | 0x20  # in lower case
+    low = digit >= ord("c")
+    return not np.array_equal(at[~low & (digit >= ord("8"))] + 6, at[low])
+
+
 def too_deep(raw: bytes) -> bool:
     if len(raw) <= MAX_DEPTH or raw.count(b"[") + raw.count(b"{") <= MAX_DEPTH:
         return False
@@ -55,9 +67,6 @@ def too_deep(raw: bytes) -> bool:
     quoted = np.logical_xor.accumulate(marks == ord('"'))
     brackets = marks[~quoted & (marks != ord('"'))] | 0x20  # square ones become curly
     return bool(np.cumsum(np.where(brackets == ord("{"), 1, -1)).max(initial=0) > MAX_DEPTH)
-
-
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
 def decode_document(raw: bytes) -> list[Any]:
