@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from burstline.sources.json_records import SAMPLE, Records
-from burstline.sources.json_values import decode_document
+from burstline.sources.json_values import decode_document, positions
 from burstline.sources.table import Table, Wanted
 
 _SCRIPT = re.compile(rb"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=")  # X's archives
@@ -52,7 +52,7 @@ def _read_lines(name: str, blocks: Iterator[bytes], records: Records) -> Iterato
     for block in blocks:
         if not before:
             layout = records.find_layout(islice(io.BytesIO(block), SAMPLE))
-        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        ends = positions(np.frombuffer(block, np.uint8), "\n")
         if layout and (rows := layout.read_lines(block, ends)) is not None:
             yield Table(name, rows.with_columns(pl.col("place") + before), "line")
         else:

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from burstline.sources.platforms import LISTS
 
@@ -47,12 +48,19 @@ def decode(raw: bytes) -> Any:
         return Unreadable(BROKEN)
 
 
+def positions(codes: NDArray[np.uint8], character: str) -> NDArray[np.intp]:
+    """Where the character is. Slices that fit the processor's cache are searched much faster."""
+    step = 1 << 18
+    starts = range(0, len(codes) + 1, step)
+    return np.concatenate([np.flatnonzero(codes[at : at + step] == ord(character)) + at for at in starts])
+
+
 def has_half_emoji(raw: bytes) -> bool:
     """Whether any escaped surrogate lacks its partner. An escaped backslash can raise a false alarm."""
     if b"\\" not in raw:
         return False
     codes = np.frombuffer(raw, np.uint8)
-    at = np.flatnonzero(codes[:-3] == ord("\\"))
+    at = positions(codes[:-3], "\\")
     at = at[(codes[at + 1] == ord("u")) & (codes[at + 2] | 0x20 == ord("d"))]
     digit = codes[at + 3] | 0x20  # in lower case
     low = digit >= ord("c")
