@@ -122,7 +122,7 @@ class Records:
     def _add_claimed(
         self, platform: Platform[Any], record: Record, place: int, wrapper: Record | None
     ) -> None:
-        post = platform.read(msgspec.convert(record, platform.fields), self._gone)
+        post = platform.read(msgspec.convert(record, platform.fields, strict=False), self._gone)
         if post is False:
             self._skipped[_NO_POST].append(place)
             return
