@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["BurstlineError", "Detector", "Event", "Result", "__version__", "detect"]
+__all__ = ["BurstlineError", "Detector", "Event", "Result", "__version__", "detect", "read_posts"]
 
 # Loaded on first use, so that the command line starts without polars and numba.
 _MODULES = {
@@ -13,6 +13,7 @@ _MODULES = {
     "Event": "burstline.events",
     "Result": "burstline.result",
     "detect": "burstline.run.batch",
+    "read_posts": "burstline.sources.stream",
 }
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from burstline.result import Result
     from burstline.run.batch import detect
     from burstline.run.incremental import Detector
+    from burstline.sources.stream import read_posts
 else:
 
     def __getattr__(name: str) -> object:

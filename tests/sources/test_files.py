@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import json
 import random
@@ -10,6 +11,7 @@ from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA
 from burstline.settings import ReadOptions
 from burstline.sources import open_stream
+from burstline.sources.blocks import zstd
 
 CSV = """id,time,author,text
 1280000000000000001,2024-03-01T10:00:00Z,ana,"Café fire, ""big"" one"
@@ -40,13 +42,16 @@ def read(tmp_path):
         stream = open_stream(path, ReadOptions(**options))
         posts = pl.concat(stream.batches(100))
         assert posts.schema == SCHEMA
-        return posts.rows(), " ".join(stream.summary.notes)
+        return posts[:, :6].rows(), " ".join(stream.summary.notes)
 
     return read
 
 
 SAME = {
     "csv": CSV,
+    "gzip": gzip.compress(CSV.encode(), mtime=0),
+    "bz2": bz2.compress(JSONL.encode()),
+    "zstd": zstd.compress(CSV.encode()),
     "jsonl": JSONL,
     "semicolons": separated(";"),
     "tabs": separated("\t"),
@@ -132,8 +137,8 @@ def test_date_and_time_in_two_columns(read):
         ("time;words\n2024-03-01;hello\n", "no text column .it has 'time', 'words'"),
         ('{"text": "hello"}\n', "no time column"),
         ("time,text\nsoon,hello\n", "Most of .* cannot be read"),
-        ('[{"time": 1}]', "JSON Lines"),
-        (gzip.compress(CSV.encode(), mtime=0), "compressed"),
+        (gzip.compress(CSV.encode(), mtime=0)[:10] + b"\xff" * 40, "damaged archive"),
+        (b"PK\x03\x04 and no more", "damaged workbook"),
         (b"PAR1 and no more", "damaged"),
     ],
 )

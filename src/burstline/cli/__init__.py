@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from burstline import __version__
-from burstline.cli import demo, detect, evaluate, explain, segment, wiki
+from burstline.cli import convert, demo, detect, evaluate, explain, segment, wiki
 from burstline.errors import BurstlineError
 from burstline.output.wording import plain
 
@@ -15,7 +15,15 @@ _INTERRUPTED = 130  # as shells report Ctrl-C
 
 
 @click.group(
-    commands=[detect.detect, explain.explain, demo.demo, segment.segment, evaluate.evaluate, wiki.wiki],
+    commands=[
+        detect.detect,
+        explain.explain,
+        convert.convert,
+        demo.demo,
+        segment.segment,
+        evaluate.evaluate,
+        wiki.wiki,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="burstline %(version)s")

@@ -32,8 +32,8 @@ def detect(
 ) -> None:
     """Find the events in files of posts.
 
-    Each INPUT is a Parquet, CSV or JSON Lines file with the columns time and text, and if possible
-    id and author.
+    Each INPUT is a file, a folder, a pattern, or - for standard input. It holds an export from X,
+    Bluesky, Mastodon, Reddit or Telegram, or any table with a time and a text column.
     """
     if assignments is not None:
         require_assignments(options["method"])

@@ -29,6 +29,11 @@ read_options = _group(
     _option("--lang", "CODE", "The posts' language, such as en. Posts tagged otherwise are left out."),
     _option("--date-order", "dmy|mdy", "How to read dates such as 01/02/2024."),
     _option("--encoding", "NAME", "The encoding of CSV files that are not UTF-8, such as cp1252."),
+    *(
+        _option(f"--{part}-column", "NAME", f"The column or nested.field with each post's {part}.")
+        for part in ("text", "time", "author", "id")
+    ),
+    click.option("--strict", is_flag=True, help="Stop at the first bad row, instead of skipping it."),
 )
 
 method_option = _option("--method", "NAME", f"One of {', '.join(METHODS)}.", default=DEFAULT_METHOD)

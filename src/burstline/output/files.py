@@ -1,5 +1,6 @@
 """Tables as JSON Lines, CSV or Parquet files."""
 
+import glob
 import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from burstline.errors import BurstlineError
 
@@ -20,7 +22,8 @@ _NEGATIVE = r"^-\d+$"
 
 def check_paths(outputs: Iterable[str | PathLike[str]], inputs: Iterable[str]) -> None:
     """Refuse outputs that cannot be written or would destroy something, before any work is spent on them."""
-    sources = [Path(name).expanduser() for name in inputs]
+    sources = [Path(os.path.expanduser(name)) for name in inputs]  # noqa: PTH111 (Path's raises on "~a.csv")
+    sources += [Path(match) for source in sources for match in glob.glob(str(source), recursive=True)]  # noqa: PTH207
     seen: set[Path] = set()
     for path in map(Path, outputs):
         if path.suffix.lower() not in _WRITERS:
@@ -46,6 +49,21 @@ def write(table: pl.DataFrame, path: str | PathLike[str]) -> None:
     """Write a table in the format of the path's extension, which `check_paths` has accepted."""
     with replacing(Path(path)) as file:
         _WRITERS[Path(path).suffix.lower()](table, file)
+
+
+def write_batches(batches: Iterator[pl.DataFrame], schema: pl.Schema, path: str) -> None:
+    """Like `write`, for a table that need not fit in memory."""
+    suffix = Path(path).suffix.lower()
+    with replacing(Path(path)) as file:
+        if suffix == ".parquet":
+            register_io_source(lambda *_: batches, schema=schema).sink_parquet(file)
+            return
+        _WRITERS[suffix](schema.to_frame(), file)
+        for batch in batches:
+            if suffix == ".csv":
+                _write_csv(batch, file, header=False)
+            else:
+                _write_jsonl(batch, file)
 
 
 @contextmanager
@@ -84,13 +102,15 @@ def _write_jsonl(table: pl.DataFrame, file: BinaryIO) -> None:
     _with_iso_times(table).write_ndjson(file)
 
 
-def _write_csv(table: pl.DataFrame, file: BinaryIO) -> None:
+def _write_csv(table: pl.DataFrame, file: BinaryIO, header: bool = True) -> None:
     table = table.drop("post_ids", strict=False)  # they would overflow a cell
     table = _with_iso_times(table.unnest(pl.selectors.struct(), separator="_"))
     table = table.select(_cell(pl.col(name), kind).alias(name) for name, kind in table.schema.items())
     text = pl.col(pl.String)
     is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NEGATIVE)
-    table.with_columns(pl.when(is_formula).then("'" + text).otherwise(text).name.keep()).write_csv(file)
+    table.with_columns(pl.when(is_formula).then("'" + text).otherwise(text).name.keep()).write_csv(
+        file, include_header=header
+    )
 
 
 def _write_parquet(table: pl.DataFrame, file: BinaryIO) -> None:

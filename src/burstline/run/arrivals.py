@@ -1,6 +1,7 @@
 """From the posts of each update to the stream that a file of them all would have given."""
 
 import warnings
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -13,10 +14,11 @@ from burstline.detectors.contract import State
 from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA, TIME, Posts
 from burstline.settings import ReadOptions
+from burstline.sources.account import Account
 from burstline.sources.clean import clean
-from burstline.sources.frames import FRAME, PandasFrame, read_pandas, read_polars
+from burstline.sources.frames import FRAME, PandasFrame, nested, read_pandas, read_polars
 from burstline.sources.identity import identify
-from burstline.sources.table import POST_COLUMNS, Table, require_columns, whole_characters
+from burstline.sources.table import Table, overrides, require_columns, wanted_columns, whole_characters
 
 Update: TypeAlias = pl.DataFrame | PandasFrame | Sequence[Mapping[str, Any]]
 
@@ -28,11 +30,11 @@ _NO_POSTS = SCHEMA.to_frame()
 def read_update(posts: Update, options: ReadOptions) -> pl.DataFrame:
     """The columns of `SCHEMA`, in the order given. Ids may be null."""
     if isinstance(posts, pl.DataFrame):
-        table = read_polars(FRAME, posts.lazy(), POST_COLUMNS) if len(posts) else None
+        table = read_polars(FRAME, posts.lazy(), wanted_columns(options)) if len(posts) else None
     elif isinstance(posts, list | tuple) and all(isinstance(post, Mapping) for post in posts):
-        table = _read_records(posts) if posts else None
+        table = _read_records(posts, options) if posts else None
     elif isinstance(posts, PandasFrame):
-        table = read_pandas(posts, POST_COLUMNS) if len(posts.index) else None
+        table = read_pandas(posts, wanted_columns(options)) if len(posts.index) else None
     else:
         raise BurstlineError(
             f"Cannot read posts from this {type(posts).__name__}. "
@@ -40,21 +42,28 @@ def read_update(posts: Update, options: ReadOptions) -> pl.DataFrame:
         )
     if table is None:
         return _NO_POSTS
-    rows, notes = clean(table, options)
-    if len(rows) < len(table.rows) and notes:
+    account = Account(table.name, table.unit, options.strict)
+    rows = clean(table, options, account)
+    account.require_most()
+    if len(rows) < len(table.rows) and (notes := account.summary()):
         warnings.warn(" ".join(notes), stacklevel=3)
-    return rows
+    return rows.drop("edited") if "edited" in rows else rows
 
 
-def _read_records(posts: Sequence[Mapping[str, Any]]) -> Table:
-    found = _match(frozenset().union(*posts))
+def _read_records(posts: Sequence[Mapping[str, Any]], options: ReadOptions) -> Table:
+    for path in overrides(wanted_columns(options)).values():
+        if "." in path:
+            posts = [
+                post if (value := nested(post, path)) is None else {**post, path: value} for post in posts
+            ]
+    found = _match(frozenset().union(*posts), options)
     columns = {ours: _column([post.get(theirs) for post in posts]) for ours, theirs in found.items()}
     return Table(_RECORDS, pl.DataFrame({**columns, "place": np.arange(1, len(posts) + 1)}))
 
 
 @lru_cache(16)
-def _match(keys: frozenset[str]) -> dict[str, str]:
-    return require_columns(_RECORDS, sorted(map(str, keys)), POST_COLUMNS)
+def _match(keys: frozenset[str], options: ReadOptions) -> dict[str, str]:
+    return require_columns(_RECORDS, sorted(map(str, keys)), wanted_columns(options))
 
 
 def _column(values: list[Any]) -> pl.Series:
@@ -106,7 +115,7 @@ class Arrivals:
             numbered = pl.format("late-{}", pl.int_range(pl.len()) + self._count)
             rows = rows.with_columns(pl.col("id").fill_null(pl.when(pl.Series(late)).then(numbered)))
         self._count += len(rows)
-        posts = identify(rows.rechunk(), [])
+        posts = identify(rows.rechunk(), Counter())
         if len(posts) > 1:
             posts = posts.sort("time", "id")
         times = np.maximum(posts["time"].to_physical().to_numpy(), self._clock)

@@ -5,53 +5,71 @@ import polars as pl
 from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA
 from burstline.settings import ReadOptions
-from burstline.sources.table import Table, counted, quoted
-from burstline.sources.times import read_times
+from burstline.sources.account import Account
+from burstline.sources.spool import widened
+from burstline.sources.table import Table
+from burstline.sources.times import DateOrder, read_times
 
 _ROUNDED = r"^\d[.,]\d+[eE]\+?\d\d$|^\d[eE]\+\d\d$"  # 1.28E+18
-_PLACES_SHOWN = 5
+_TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), "label"}
 
 
-def clean(table: Table, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:
-    """The table's posts (with their labels, if those were read) and notes for the user. Ids may be null."""
-    rows, notes = table.rows, list(table.notes)
-    names = [*SCHEMA, "label"] if "label" in rows.columns else list(SCHEMA)
-    absent = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
+def clean(
+    table: Table, options: ReadOptions, account: Account, order: DateOrder | None = None
+) -> pl.DataFrame:
+    """The table's posts, with `label` and `edited` if it has those. Ids may be null."""
+    rows = table.rows
     try:
-        columns = {
-            name: _as_text(rows.get_column(name, default=absent))
-            for name in names
-            if name not in ("time", "links")
-        }
         written = _written_times(rows)
-        columns["links"] = rows.get_column("links", default=absent.cast(SCHEMA["links"]))
-        columns["time"], zoneless = read_times(written, options, table.name)
+        times, zoneless = read_times(written, options, table.name, order)
+        columns = {"time": times} | {name: _as_text(rows[name]) for name in _TEXTS if name in rows}
+        if "links" in rows:
+            columns["links"] = _as_links(rows["links"])
+        if "edited" in rows:
+            columns["edited"] = _as_versions(rows["edited"], options)
     except (pl.exceptions.InvalidOperationError, pl.exceptions.ComputeError):
         raise BurstlineError(
             f"{table.name} has a column that holds neither text, numbers nor times. Convert it to text."
         ) from None
-    for name in columns.keys() - {"time", "text", "links"}:
+    for name in (columns.keys() - {"text"}) & _TEXTS:
         if (empty := columns[name] == "").any():
             columns[name] = columns[name].set(empty, None)
-    if rounded := _mend_ids(columns):
-        notes.append(f"{table.name}: {counted(rounded, 'id')} rounded like 1.28E+18, so made anew.")
-    posts = pl.DataFrame({name: columns[name] for name in names})
+    account.notes += table.notes
+    if "id" in columns and _mend_ids(columns):
+        account.notes.append(f"{table.name}: ids that were rounded like 1.28E+18 were made anew.")
+    if zoneless:
+        account.notes.append(f"Times without a zone were taken as {options.timezone}.")
+    posts = pl.DataFrame(columns)
+    posts = widened(posts, pl.Schema(SCHEMA | posts.schema))
 
-    skipped = dict(table.skipped)
+    skipped, places = dict(table.skipped), rows["place"]
     if posts["time"].has_nulls() or posts["text"].has_nulls():
         timed, has_text = posts["time"].is_not_null(), posts["text"].is_not_null()
         has_time = written.cast(pl.String).fill_null("") != ""
         filled = has_time | (posts["text"].fill_null("").str.strip_chars() != "") | posts["id"].is_not_null()
         if (unreadable := has_time & ~timed).any():
-            example = quoted(written.cast(pl.String).filter(unreadable)[0])
-            skipped[f"an unreadable time such as {example}"] = rows["place"].filter(unreadable)
-        skipped["no time"] = rows["place"].filter(filled & ~has_time)
-        skipped["no text"] = rows["place"].filter(timed & ~has_text)
-        posts = posts.filter(timed & has_text)
-    notes += _account(table, skipped, len(posts))
-    if zoneless:
-        notes.append(f"Times without a zone were taken as {options.timezone}.")
-    return posts, notes
+            skipped[account.unreadable(written.cast(pl.String).filter(unreadable))] = places.filter(
+                unreadable
+            )
+        for reason, lacking in (("no time", filled & ~has_time), ("no text", timed & ~has_text)):
+            skipped[reason] = places.filter(lacking)
+        posts, places = posts.filter(timed & has_text), places.filter(timed & has_text)
+    account.skip(skipped)
+    account.keep(posts["time"], places)
+    return posts
+
+
+def _as_links(values: pl.Series) -> pl.Series:
+    if isinstance(values.dtype, pl.List):
+        return values.cast(SCHEMA["links"])
+    return values.cast(pl.String).str.extract_all(r"""https?://[^\s"'\]]+""")
+
+
+def _as_versions(edits: pl.Series, options: ReadOptions) -> pl.Series:
+    numbers = edits.to_physical().cast(pl.Int64, strict=False)
+    if edits.dtype == pl.String and numbers.null_count() > edits.null_count():
+        return read_times(edits, options, "edited")[0].to_physical().fill_null(numbers)
+    return numbers
 
 
 def _as_text(values: pl.Series) -> pl.Series:
@@ -72,27 +90,11 @@ def _written_times(rows: pl.DataFrame) -> pl.Series:
     return rows.select(pl.when(only_clock).then(day + " " + time).otherwise(time)).to_series()
 
 
-def _mend_ids(columns: dict[str, pl.Series]) -> int:
-    """Undo what spreadsheets do to numeric ids. Those rounded beyond repair are dropped, and counted."""
+def _mend_ids(columns: dict[str, pl.Series]) -> bool:
+    """Undo what spreadsheets do to numeric ids. True if any were rounded beyond repair, and so dropped."""
     ids = columns["id"]
     if not ids.str.contains(r"[.,+]").any():
-        return 0
+        return False
     rounded = ids.str.contains(_ROUNDED)
     columns["id"] = ids.set(rounded, None).str.replace(r"^(\d+)\.0$", "$1")
-    return int(rounded.sum())
-
-
-def _account(table: Table, skipped: dict[str, pl.Series], kept: int) -> list[str]:
-    """A note for each reason to skip rows, or an error if they were most of the input."""
-    reasons = []
-    for reason, places in sorted(skipped.items(), key=lambda item: -len(item[1])):
-        if len(places):
-            shown = ", ".join(map(str, places[:_PLACES_SHOWN])) + (", ..." * (len(places) > _PLACES_SHOWN))
-            where = f"{table.unit}{'s' * (len(places) > 1)} {shown}"
-            reasons.append(f"{counted(len(places), 'row')} with {reason} ({where})")
-    if sum(map(len, skipped.values())) > kept:
-        raise BurstlineError(
-            f"Most of {table.name} cannot be read: it has {reasons[0]}. "
-            "Give each post a row with its text and a time like 2024-03-01T14:30:00Z."
-        )
-    return [f"{table.name}: skipped {reason}." for reason in reasons]
+    return rounded.any()

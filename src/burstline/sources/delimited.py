@@ -1,19 +1,21 @@
-"""CSV and its relatives. polars reads a well-formed file; any other is read row by row."""
+"""CSV and its relatives. polars reads the regular records, and the few others are read one by one."""
 
 import csv
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
 
-from burstline import progress
-from burstline.sources.table import Table, Wanted, match_columns, require_columns
+from burstline.arrays import Array
+from burstline.sources.columns import HEADER_WITHIN, Plan, is_header, plan_for
+from burstline.sources.records import BROKEN, IRREGULAR, REGULAR, find_records
+from burstline.sources.table import Table, Wanted, match_columns
 
 SEPARATORS = ",;\t|"
-HEADER_WITHIN = 50  # lines
+_UNREADABLE = "broken quotes or the wrong number of fields"
 
 
 @dataclass(frozen=True)
@@ -25,18 +27,26 @@ class _Header:
     spaced: bool  # a space follows each separator
 
 
-def read_delimited(name: str, data: bytes, wanted: Wanted) -> Table:
-    header = _find_header(data, wanted)
-    found = require_columns(name, header.names, wanted)
-    columns = {ours: header.names.index(theirs) for ours, theirs in found.items()}
-    body = data[header.end :]
-    rows = _read_well_formed(body, header, columns)
-    broken: list[int] = []
-    if rows is None:
-        rows, broken = _read_row_by_row(name, body, header, columns)
-    # CSV cannot tell an empty text from a missing one, and a post may be only a picture.
-    rows = rows.with_columns(pl.col("text").fill_null(""))
-    return Table(name, rows, "line", {"broken quotes or the wrong number of fields": pl.Series(broken)})
+def read_delimited(name: str, blocks: Iterator[bytes], wanted: Wanted) -> Iterator[Table]:
+    first = next(blocks)
+    header = _find_header(first, wanted)
+    plan = plan_for(name, header.names, wanted)
+    needed = [plan.found.get(ours) for ours in ("time", "text")]
+    least = max(header.names.index(column) + 1 if column else len(header.names) for column in needed)
+    line, rest = header.line + 1, b""
+    for block in chain([first[header.end :]], blocks, [None]):
+        if not (data := rest + (block or b"")):
+            continue
+        cut_off = not data.endswith(b"\n")  # only ever the last line
+        data += b"\n" * cut_off
+        layout = ord(header.separator), len(header.names), least, header.spaced
+        records, count = find_records(np.frombuffer(data, np.uint8), *layout, cut_off or block is None)
+        starts, lines, kinds = records[: count + 1].T
+        yield _read_records(name, data, starts, lines[:-1] + line, kinds[:-1], header, plan, cut_off)
+        line, rest = line + lines[-1], data[starts[-1] :]
+    if line == header.line + 1:
+        empty = pl.DataFrame(schema=dict.fromkeys(plan.columns, pl.String))
+        yield Table(name, plan.apply(empty, pl.Series([])), "line")
 
 
 def _find_header(data: bytes, wanted: Wanted) -> _Header:
@@ -47,80 +57,60 @@ def _find_header(data: bytes, wanted: Wanted) -> _Header:
         line = raw[: csv.field_size_limit()].decode(errors="ignore").rstrip("\n")
         for separator in SEPARATORS:
             names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            found = match_columns(names, wanted)
             header = _Header(number, end, separator, names, f"{separator} " in line)
-            if "time" in found and "text" in found:
+            if is_header(names, wanted):
                 return header
-            if (rank := (len(found), len(names) > 1)) > best_rank or not best.names:
+            if (rank := (len(match_columns(names, wanted)), len(names) > 1)) > best_rank or not best.names:
                 best, best_rank = header, rank
     return best
 
 
-def _read_well_formed(body: bytes, header: _Header, columns: dict[str, int]) -> pl.DataFrame | None:
-    """None unless every row has the header's width: polars would pad or cut the others without a word."""
-    if header.spaced:
-        return None
-    body = body.rstrip(b"\n") + b"\n"
-    characters = np.frombuffer(body, np.uint8)
-    quotes = np.flatnonzero(characters == ord('"'))
-    breaks = np.flatnonzero(characters == ord("\n"))
-    separators = np.flatnonzero(characters == ord(header.separator))
-    last_lines = np.flatnonzero(np.searchsorted(quotes, breaks) % 2 == 0)
-    separators = separators[np.searchsorted(quotes, separators) % 2 == 0]
-    widths = np.diff(np.searchsorted(separators, breaks[last_lines]), prepend=0) + 1
-    if len(quotes) % 2 or (widths != len(header.names)).any():
-        return None
+def _read_records(
+    name: str, data: bytes, starts: Array, lines: Array, kinds: Array, header: _Header, plan: Plan, cut: bool
+) -> Table:
+    columns = {column: header.names.index(column) for column in plan.columns}
+    regular = kinds == REGULAR
+    edges = starts[np.flatnonzero(np.diff(regular, prepend=False, append=False))].reshape(-1, 2).tolist()
+    body = data if edges == [[0, len(data)]] else b"".join(memoryview(data)[a:b] for a, b in edges)
     schema = {str(place): pl.String() for place in range(len(header.names))}
-    scan = pl.scan_csv(body, has_header=False, separator=header.separator, schema=schema)
-    try:
-        rows = scan.select(**{ours: pl.nth(place) for ours, place in columns.items()})
-        places = np.concatenate([[0], last_lines[:-1] + 1]) + header.line + 1
-        return rows.collect().with_columns(place=pl.Series(places))
-    except pl.exceptions.PolarsError:
-        return None
+    scan = pl.LazyFrame(schema=schema)
+    if body:
+        scan = pl.scan_csv(body, has_header=False, separator=header.separator, schema=schema)
+    frame = scan.select(pl.nth(place).alias(column) for column, place in columns.items()).collect()
+    places = pl.Series(lines[regular])
 
-
-def _read_row_by_row(
-    name: str, body: bytes, header: _Header, columns: dict[str, int]
-) -> tuple[pl.DataFrame, list[int]]:
-    lines = [line.decode() for line in io.BytesIO(body)]
-    rows: list[list[str | int]] = []
-    broken = []
-    for start, fields in _records(lines, header, max(columns["time"], columns["text"]) + 1):
-        place = header.line + 1 + start
-        if fields is None:
-            broken.append(place)
+    mended, mended_lines, broken = [], [], []
+    for at in np.flatnonzero((kinds == IRREGULAR) | (kinds == BROKEN)):
+        record = data[starts[at] : starts[at + 1] - 1].decode()
+        if fields := _fields(record, header, kinds[at] == BROKEN, cut and at == len(kinds) - 1):
+            mended.append(
+                [fields[place] or None if place < len(fields) else None for place in columns.values()]
+            )
+            mended_lines.append(int(lines[at]))
         else:
-            rows.append([place, *(fields[at] if at < len(fields) else "" for at in columns.values())])
-        if (len(rows) + len(broken)) % 50_000 == 0:
-            progress.report(f"Reading {name}", start / len(lines))
-    schema = {"place": pl.Int64(), **dict.fromkeys(columns, pl.String())}
-    return pl.DataFrame(rows, schema, orient="row"), broken
+            broken.append(int(lines[at]))
+    if mended:
+        places = pl.concat([places, pl.Series(mended_lines)])
+        order = places.arg_sort()
+        frame, places = frame.vstack(pl.DataFrame(mended, frame.schema, orient="row"))[order], places[order]
+    return Table(name, as_typed(plan.apply(frame, places)), "line", {_UNREADABLE: pl.Series(broken)})
 
 
-def _records(lines: list[str], header: _Header, least: int) -> Iterator[tuple[int, list[str] | None]]:
-    """Each record's first line and its fields, or None for a broken one, which costs only that line."""
-    width, start = len(header.names), 0
-    while start < len(lines):
-        rest = (lines[at] for at in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=header.separator, skipinitialspace=header.spaced, strict=True)
-        origin = start
-        try:
-            for fields in reader:
-                if any(map(str.strip, fields)):
-                    if len(fields) < least or any(map(str.strip, fields[width:])):
-                        break
-                    yield start, fields
-                start = origin + reader.line_num
-            else:
-                return
-        except csv.Error:
-            # Some writers never quote, so a quotation mark may be part of the text.
-            fields = lines[start].rstrip("\n").split(header.separator)
-            cut_off = not lines[start].endswith("\n") and lines[start].count('"') % 2
-            if len(fields) == width and not cut_off:
-                yield start, fields
-                start += 1
-                continue
-        yield start, None
-        start += 1
+def _fields(record: str, header: _Header, broken: bool, cut_off: bool) -> list[str] | None:
+    try:
+        fields = next(
+            csv.reader([record], delimiter=header.separator, skipinitialspace=header.spaced, strict=True)
+        )
+    except csv.Error:
+        # Some writers never quote, so a quotation mark may be part of the text.
+        fields = record.split(header.separator)
+        return (
+            fields if len(fields) == len(header.names) and not (cut_off and record.count('"') % 2) else None
+        )
+    return None if broken else fields
+
+
+def as_typed(rows: pl.DataFrame) -> pl.DataFrame:
+    """People leave spaces round values. A text stays as it is, and may be empty: the post was a picture."""
+    values = pl.selectors.string() - pl.selectors.by_name("text")
+    return rows.with_columns(values.str.strip_chars(), pl.col("text").fill_null(""))

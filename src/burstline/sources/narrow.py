@@ -1,5 +1,6 @@
 """Keeping the posts of one period or language."""
 
+from collections import Counter
 from datetime import datetime
 
 import polars as pl
@@ -27,7 +28,7 @@ class Narrowing:
         if self._since and self._until and self._since >= self._until:
             raise BurstlineError("--since is not before --until. Give an earlier --since or a later --until.")
 
-    def apply(self, posts: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    def apply(self, posts: pl.DataFrame, left_out: list[tuple[str, int]]) -> pl.DataFrame:
         unwanted = {}
         if self._since:
             unwanted["before --since"] = pl.col("time") < self._since
@@ -43,11 +44,15 @@ class Narrowing:
         for reason, condition in unwanted.items():
             before, kept = len(kept), kept.remove(condition)
             if len(kept) < before:
-                notes.append(f"Left out {counted(before - len(kept), 'post')} {reason}.")
-        if kept.is_empty():
-            first, last = posts["time"].sort().gather([0, -1]).dt.strftime("%Y-%m-%d %H:%M")
-            notes.append(f"No post is left. The input runs from {first} to {last} UTC.")
+                left_out.append((reason, before - len(kept)))
         return kept
+
+
+def narrowing_notes(left_out: list[tuple[str, int]]) -> list[str]:
+    totals = Counter[str]()
+    for reason, count in left_out:
+        totals[reason] += count
+    return [f"Left out {counted(count, 'post')} {reason}." for reason, count in totals.items()]
 
 
 def _language(tag: str) -> str | None:

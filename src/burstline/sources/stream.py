@@ -1,30 +1,26 @@
 """Any number of inputs as one stream of posts, ordered by time and then id."""
 
-import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
 from datetime import datetime
-from pathlib import Path
-from typing import TypeAlias
+from typing import Any
 
+import numpy as np
 import polars as pl
 
-from burstline import progress
 from burstline.errors import BurstlineError
-from burstline.posts import Posts
+from burstline.posts import SCHEMA, Posts
 from burstline.settings import ReadOptions
-from burstline.sources.clean import clean
-from burstline.sources.files import read_file
-from burstline.sources.frames import FRAME, PandasFrame, read_pandas, read_polars
-from burstline.sources.identity import identify
-from burstline.sources.narrow import Narrowing
-from burstline.sources.table import POST_COLUMNS, Table, Wanted, counted
-
-_Input: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
-Source: TypeAlias = _Input | Sequence[_Input]
-"""A path, a polars or pandas frame, or a list of those."""
+from burstline.sources.account import YEAR, Account
+from burstline.sources.identity import identify, identify_parts, identity_notes
+from burstline.sources.inputs import Inputs, Source
+from burstline.sources.narrow import Narrowing, narrowing_notes
+from burstline.sources.spool import Sorter, Spool
+from burstline.sources.table import Wanted, counted, wanted_columns
 
 _DEFAULTS = ReadOptions()
+_STRAY_GAP = 20  # years without a post; what lies beyond is a placeholder or a broken clock
 
 
 @dataclass(frozen=True)
@@ -40,77 +36,109 @@ class InputSummary:
 
 
 class Stream:
-    """Posts in order, which can be gone through any number of times."""
+    """Posts in order, in memory or on disk, which can be gone through any number of times."""
 
-    def __init__(self, posts: Posts, summary: InputSummary) -> None:
-        self._posts = posts
+    def __init__(self, parts: Iterable[Posts], summary: InputSummary) -> None:
+        self._parts = parts
         self.summary = summary
 
     def batches(self, size: int) -> Iterator[Posts]:
         """Batches of exactly `size` posts, but for the last."""
-        return self._posts.iter_slices(size)
+        rest = SCHEMA.to_frame()
+        for part in self._parts:
+            posts = pl.concat([rest, part]) if len(rest) else part
+            whole = len(posts) - len(posts) % size
+            yield from posts[:whole].iter_slices(size)
+            rest = posts[whole:]
+        if len(rest):
+            yield rest
 
     def select(self, ids: pl.Series) -> Posts:
         """The posts with these ids, in the stream's order."""
-        return self._posts.filter(self._posts["id"].is_in(ids.cast(pl.String).implode()))
+        chosen = pl.col("id").is_in(ids.cast(pl.String).implode())
+        # Adding "" copies the strings, which would otherwise keep their whole part in memory.
+        return pl.concat([part.filter(chosen).with_columns(pl.col(pl.String) + "") for part in self._parts])
 
 
 def open_stream(source: Source, options: ReadOptions = _DEFAULTS) -> Stream:
-    """Read Parquet, CSV or JSON Lines files, or frames, with at least a time and a text column."""
-    return Stream(*_read(source, options, POST_COLUMNS))
+    """Read files, folders or frames of posts."""
+    return Stream(*_read(source, options, wanted_columns(options)))
+
+
+def read_posts(source: Source, **options: Any) -> pl.DataFrame:
+    """The posts that Burstline understands in files, folders or frames, ordered by time.
+
+    The options are those of `burstline convert`, such as text_column="body" or since="2024-03-01".
+    """
+    known = sorted(field.name for field in fields(ReadOptions))
+    if unknown := options.keys() - known:
+        raise BurstlineError(f"There is no option {min(unknown)!r}. Choose from {', '.join(known)}.")
+    reading = ReadOptions(**options)
+    return pl.concat(_read(source, reading, wanted_columns(reading))[0])
 
 
 def read_labelled(
     source: Source, options: ReadOptions = _DEFAULTS, label_column: str = "label"
 ) -> pl.DataFrame:
     """The posts that `open_stream` gives, with a `label` column of text that is null where empty."""
-    return _read(source, options, {**POST_COLUMNS, "label": [label_column]})[0]
+    return pl.concat(_read(source, options, {**wanted_columns(options), "label": [label_column]})[0])
 
 
-def _read(source: Source, options: ReadOptions, wanted: Wanted) -> tuple[pl.DataFrame, InputSummary]:
-    narrowing = Narrowing(options)
-    names, parts, notes = [], [], []
-    for table in _tables(source, options, wanted):
-        part, part_notes = clean(table, options)
-        names.append(table.name)
-        parts.append(part)
-        notes += part_notes if len(part) else [f"{table.name} holds no posts."]
-    if not any(map(len, parts)):
-        subject = f"{names[0]} holds no" if len(names) == 1 else "None of the inputs holds any"
+def _read(
+    source: Source, options: ReadOptions, wanted: Wanted
+) -> tuple[Iterable[pl.DataFrame], InputSummary]:
+    narrowing, inputs, sorter = Narrowing(options), Inputs(options, wanted), Sorter()
+    for rows in inputs.read(source):
+        sorter.add(rows)
+    if not any(account.years for account in inputs.accounts):
+        subject = f"{inputs.names[0]} holds no" if len(inputs.names) == 1 else "None of the inputs holds any"
         raise BurstlineError(f"{subject} posts. Give a table with a row for each post.")
+    notes = [f"{account.name} holds no posts." for account in inputs.accounts if not account.years]
 
-    posts = _in_order(narrowing.apply(identify(pl.concat(parts), notes), notes))
-    anonymous = posts["author"].null_count()
-    if anonymous:
-        subject = (
-            "The input has" if anonymous == len(posts) else f"For {counted(anonymous, 'post')} there are"
+    parts, tally = sorter.parts(), Counter[str]()
+    if strays := _skip_stray_years(inputs.accounts):
+        parts = (part.remove((pl.col("time").to_physical() // YEAR).is_in(strays)) for part in parts)
+    kept: Spool | list[pl.DataFrame] = Spool() if sorter.on_disk else []
+    parts = identify_parts(parts, tally) if sorter.on_disk else (identify(part, tally) for part in parts)
+    del sorter  # so that its file goes as soon as it has been read
+
+    count = anonymous = 0
+    left_out: list[tuple[str, int]] = []
+    read_ends, ends = [], []
+    for part in parts:
+        part = _in_order(part.drop("edited", strict=False))
+        kept.append(posts := narrowing.apply(part, left_out))
+        count, anonymous = count + len(posts), anonymous + posts["author"].null_count()
+        read_ends += [*part["time"].head(1), *part["time"].tail(1)]
+        ends += [*posts["time"].head(1), *posts["time"].tail(1)]
+
+    notes += [note for account in inputs.accounts for note in account.summary()]
+    notes += inputs.notes + identity_notes(tally) + narrowing_notes(left_out)
+    if not count:
+        notes.append(
+            f"No post is left. The input runs from {read_ends[0]:%F %R} to {read_ends[-1]:%F %R} UTC."
         )
+    if anonymous:
+        subject = "The input has" if anonymous == count else f"For {counted(anonymous, 'post')} there are"
         notes.append(f"{subject} no authors, so each post counts as its own author.")
-    first, last = (posts["time"][0], posts["time"][-1]) if len(posts) else (None, None)
-    notes = list(dict.fromkeys(notes))
-    return posts, InputSummary(names, len(posts), first, last, anonymous < len(posts), notes)
+    first, last = (ends[0], ends[-1]) if count else (None, None)
+    return kept, InputSummary(inputs.names, count, first, last, anonymous < count, list(dict.fromkeys(notes)))
 
 
-def _tables(source: Source, options: ReadOptions, wanted: Wanted) -> Iterator[Table]:
-    inputs = source if isinstance(source, Sequence) and not isinstance(source, str | bytes) else [source]
-    if not inputs:
-        raise BurstlineError("There is no input. Give at least one file of posts.")
-    seen = set()
-    for done, item in enumerate(inputs):
-        if isinstance(item, str | os.PathLike):
-            path = Path(os.path.expanduser(item))  # noqa: PTH111 (Path.expanduser raises on "~posts.csv")
-            if (real := os.path.realpath(path)) not in seen:  # or its posts without ids would count twice
-                seen.add(real)
-                progress.report(f"Reading {path}", done / len(inputs) if len(inputs) > 1 else None)
-                yield read_file(path, wanted, options.encoding)
-        elif isinstance(item, pl.DataFrame | pl.LazyFrame):
-            yield read_polars(FRAME, item.lazy(), wanted)
-        elif isinstance(item, PandasFrame):
-            yield read_pandas(item, wanted)
-        else:
-            raise BurstlineError(
-                f"Cannot read posts from a {type(item).__name__}. Give a path, or a polars or pandas frame."
-            )
+def _skip_stray_years(accounts: list[Account]) -> list[int]:
+    """The years of any small group of posts that lies decades from the others."""
+    posts = Counter[int]()
+    for account in accounts:
+        posts.update({year: rows.count for year, rows in account.years.items()})
+    years = np.array(sorted(posts))
+    groups = [group.tolist() for group in np.split(years, np.flatnonzero(np.diff(years) > _STRAY_GAP) + 1)]
+    sizes = [sum(posts[year] for year in group) for group in groups]
+    strays = [
+        year for group, size in zip(groups, sizes, strict=True) if 2 * size <= max(sizes) for year in group
+    ]
+    for account in accounts:
+        account.skip_years(strays)
+    return strays
 
 
 def _in_order(posts: pl.DataFrame) -> pl.DataFrame:

@@ -15,8 +15,12 @@ Wanted: TypeAlias = Mapping[str, list[str]]
 """Each of our columns with the names that it goes by, the likeliest first. See also `overrides`."""
 
 
+class NoPostsError(BurstlineError):
+    """A file is empty, or holds something other than posts."""
+
+
 class Override(list[str]):
-    """In `Wanted`, the one name that the user gave for a column. It may be a dotted path to a nested field."""
+    """In `Wanted`, the one name that the user gave for a column. It may be a dotted, nested path."""
 
 
 POST_COLUMNS: Wanted = {
@@ -95,13 +99,13 @@ def require_columns(source: str, names: list[str], wanted: Wanted) -> dict[str, 
             listed = ", ".join(map(quoted, names[:12])) + (", ..." if len(names) > 12 else "")
             has = f"(it has {listed or 'none'})"
             if ours in chosen:
-                raise BurstlineError(
+                raise NoPostsError(
                     f"{source} has no column {quoted(chosen[ours])} {has}. Give --{ours}-column one of those."
                 )
             cure = (
                 f"with --{ours}-column" if wanted[ours] == POST_COLUMNS.get(ours) else repr(wanted[ours][0])
             )
-            raise BurstlineError(
+            raise NoPostsError(
                 f"{source} has no {ours} column {has}. Name the column that holds each post's {ours} {cure}."
             )
     return found

@@ -1,5 +1,6 @@
 """Times as people and programs write them, read a column at a time."""
 
+import re
 from datetime import UTC, datetime
 
 import polars as pl
@@ -24,14 +25,51 @@ _ORNAMENT = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|\([a-z ]+ time\)$|\[[a-z_
 _COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)"
 
 
-def read_times(values: pl.Series, options: ReadOptions, source: str) -> tuple[pl.Series, bool]:
+class UnsettledError(Exception):
+    """These dates cannot be read before more of their column has been seen."""
+
+
+class DateOrder:
+    """Whether a column has the day or the month first, by all that has been seen of it."""
+
+    def __init__(self, given: str | None, *, patient: bool = False) -> None:
+        self._given = given
+        self.patient = patient  # more of the column may follow
+        self._examples: dict[str, str] = {}
+
+    def settle(self, dates: pl.Series, first: pl.Series, second: pl.Series, source: str) -> str:
+        if self._given:
+            return self._given
+        for order, day, month in (("dmy", first, second), ("mdy", second, first)):
+            if len(telling := dates.filter(day.is_between(13, 31) & (month <= 12))):
+                self._examples.setdefault(order, quoted(telling[0]))
+        if len(self._examples) == 1:
+            return next(iter(self._examples))
+        either = dates.filter((first != second) & (first <= 12))
+        if self._examples:
+            cause = "has both {dmy} (day first) and {mdy} (month first)".format_map(self._examples)
+        elif len(either) and self.patient:
+            raise UnsettledError
+        # Dates with dots have the day first wherever they are in use.
+        elif len(undotted := either.filter(~either.str.contains(".", literal=True))):
+            cause = f"does not show whether {quoted(undotted[0])} has the day or the month first"
+        else:
+            return "dmy"
+        raise BurstlineError(f"{source} {cause}. Give --date-order dmy or --date-order mdy.")
+
+
+def read_times(
+    values: pl.Series, options: ReadOptions, source: str, order: DateOrder | None = None
+) -> tuple[pl.Series, bool]:
     """The values in UTC, null where unreadable, and whether any stated no zone."""
     if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
         times, zoneless = values.dt.convert_time_zone("UTC").cast(TIME, strict=False), False
     elif values.dtype in (pl.Datetime, pl.Date):
         times, zoneless = _localised(values.cast(pl.Datetime("us"), strict=False), options.timezone), True
     else:
-        times, zoneless = _from_text(values.cast(pl.String), options, source)
+        times, zoneless = _from_text(
+            values.cast(pl.String), options, source, order or DateOrder(options.date_order)
+        )
     plausible = times.is_between(_EARLIEST, _LATEST)
     return (times if plausible.all() else times.set(~plausible, None)), zoneless
 
@@ -44,10 +82,12 @@ def read_bound(value: str | datetime, options: ReadOptions, flag: str) -> dateti
     return moment
 
 
-def _from_text(texts: pl.Series, options: ReadOptions, source: str) -> tuple[pl.Series, bool]:
+def _from_text(
+    texts: pl.Series, options: ReadOptions, source: str, order: DateOrder
+) -> tuple[pl.Series, bool]:
     """Each way of reading gets what the quicker ones before it left."""
-    times = pl.repeat(None, len(texts), dtype=TIME, eager=True)
-    left = texts.is_not_null().arg_true()
+    times = _from_utc(texts)
+    left = (times.is_null() & texts.is_not_null()).arg_true()
     zoneless = False
     for pattern, layout in (
         (r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$", "%+"),
@@ -63,10 +103,21 @@ def _from_text(texts: pl.Series, options: ReadOptions, source: str) -> tuple[pl.
                 read, zoneless = _localised(read, options.timezone), True
             times.scatter(places, read)
     if len(left):
-        read, lacks_zone = _from_any_spelling(texts.gather(left), options, source)
+        read, lacks_zone = _from_any_spelling(texts.gather(left), options, source, order)
         times.scatter(left, read)
         zoneless |= lacks_zone
     return times, zoneless
+
+
+def _from_utc(texts: pl.Series) -> pl.Series:
+    """The times that are in UTC and spelt like the first. polars is quickest with a fixed layout."""
+    like = re.fullmatch(
+        r"\d{4}-\d\d-\d\d([T ])[\d:]{8}(\.\d{3}|\.\d{6})?(Z|\+00:?00)", texts.head(1).str.join().item()
+    )
+    if not like:
+        return pl.repeat(None, len(texts), dtype=TIME, eager=True)
+    fraction = f".%{len(like[2]) - 1}f" if like[2] else ""
+    return _from_layout(texts, f"%Y-%m-%d{like[1]}%H:%M:%S{fraction}{like[3]}").cast(TIME)
 
 
 def _from_layout(texts: pl.Series, layout: str) -> pl.Series:
@@ -82,7 +133,9 @@ def _from_unix(texts: pl.Series) -> pl.Series:
     return parts.select(digits.cast(pl.Int64, strict=False).cast(TIME)).to_series()
 
 
-def _from_any_spelling(texts: pl.Series, options: ReadOptions, source: str) -> tuple[pl.Series, bool]:
+def _from_any_spelling(
+    texts: pl.Series, options: ReadOptions, source: str, order: DateOrder
+) -> tuple[pl.Series, bool]:
     tidy = (
         texts.str.to_lowercase()
         .str.replace_all(r"\s+", " ")
@@ -95,7 +148,7 @@ def _from_any_spelling(texts: pl.Series, options: ReadOptions, source: str) -> t
     parts = tidy.str.extract_groups(_CLOCK).struct.unnest()
     dates = tidy.str.replace(_CLOCK, " ").str.strip_chars(" ,.·-")
     spellings = dates.unique(maintain_order=True)  # few, however many posts there are
-    days = dates.replace_strict(spellings, _read_dates(spellings, options.date_order, source))
+    days = dates.replace_strict(spellings, _read_dates(spellings, order, source))
 
     def number(name: str) -> pl.Expr:
         return pl.col(name).cast(pl.Int64, strict=False).fill_null(0)
@@ -113,16 +166,14 @@ def _from_any_spelling(texts: pl.Series, options: ReadOptions, source: str) -> t
     return read, (times.is_not_null() & ~zoned).any()
 
 
-def _read_dates(dates: pl.Series, order: str | None, source: str) -> pl.Series:
+def _read_dates(dates: pl.Series, order: DateOrder, source: str) -> pl.Series:
     """Dates with the year first, with the month's name, or with day and month in an order to be settled."""
     gap, day, year = r"[-/., ]+", r"(?<day>\d\d?)(?:st|nd|rd|th)?", r"(?<year>\d{4}|\d\d)"
     month = rf"(?<month>{'|'.join(_MONTHS)})[a-z]*"
     pair = dates.str.extract_groups(r"^(?<a>\d\d?)[-/.] ?(?<b>\d\d?)(?:-\d{4}|[/.] ?(?:\d{4}|\d\d))$")
     first, second = (pair.struct.field(name).cast(pl.Int32, strict=False) for name in "ab")
-    order = order or _settle_order(dates, first, second, source)
-    either = (
-        r"(?<day>\d\d?)[-/.] ?(?<month>\d\d?)" if order == "dmy" else r"(?<month>\d\d?)[-/.] ?(?<day>\d\d?)"
-    )
+    day_first = order.settle(dates, first, second, source) == "dmy"
+    either = r"(?<day>\d\d?)[-/.] ?(?<month>\d\d?)" if day_first else r"(?<month>\d\d?)[-/.] ?(?<day>\d\d?)"
 
     readings = []
     for pattern, candidates in (
@@ -137,20 +188,6 @@ def _read_dates(dates: pl.Series, order: str | None, source: str) -> pl.Series:
         iso = pl.concat_str(full_year, number, "day", separator="-")
         readings.append(parts.select(iso.str.to_date("%Y-%m-%d", strict=False)).to_series())
     return pl.select(pl.coalesce(readings)).to_series()
-
-
-def _settle_order(dates: pl.Series, first: pl.Series, second: pl.Series, source: str) -> str:
-    day_first = dates.filter(first.is_between(13, 31) & (second <= 12))
-    month_first = dates.filter(second.is_between(13, 31) & (first <= 12))
-    # Dates with dots have the day first wherever they are in use.
-    open_dates = dates.filter((first != second) & (first <= 12) & ~dates.str.contains(".", literal=True))
-    if len(day_first) and len(month_first):
-        cause = f"has both {quoted(day_first[0])} (day first) and {quoted(month_first[0])} (month first)"
-    elif len(open_dates) and not len(day_first) and not len(month_first):
-        cause = f"does not show whether {quoted(open_dates[0])} has the day or the month first"
-    else:
-        return "mdy" if len(month_first) else "dmy"
-    raise BurstlineError(f"{source} {cause}. Give --date-order dmy or --date-order mdy.")
 
 
 def _localised(times: pl.Series, zone: str) -> pl.Series:

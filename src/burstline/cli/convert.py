@@ -1,0 +1,38 @@
+"""`burstline convert`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from burstline import progress
+from burstline.cli.options import read_options
+from burstline.settings import ReadOptions
+
+_BATCH = 100_000
+
+
+@click.command()
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", required=True, help="A .parquet, .jsonl or .csv file.")
+@read_options
+def convert(inputs: Sequence[str], output: str, **options: Any) -> None:
+    """Write the posts in any export as one plain table.
+
+    Each INPUT is a file, a folder, a pattern, or - for standard input.
+    """
+    from rich.console import Console
+
+    from burstline.output import activity, files, terminal
+    from burstline.posts import SCHEMA
+    from burstline.sources import open_stream
+    from burstline.sources.table import counted
+
+    reading = ReadOptions(**options)
+    files.check_paths([output], inputs)
+    with activity.showing(Console(stderr=True)):
+        stream = open_stream(list(inputs), reading)
+        progress.report(f"Writing {output}")
+        files.write_batches(stream.batches(_BATCH), SCHEMA, output)
+    written = f"Wrote {counted(stream.summary.posts, 'post')} to {output}"
+    terminal.say(Console(), [*stream.summary.notes, written])

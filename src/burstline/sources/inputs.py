@@ -1,0 +1,94 @@
+"""Going through the inputs: from paths and frames to clean rows, and an account of each."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import polars as pl
+
+from burstline import progress
+from burstline.errors import BurstlineError
+from burstline.settings import ReadOptions
+from burstline.sources.account import Account
+from burstline.sources.clean import clean
+from burstline.sources.files import STANDARD_INPUT, read_tables
+from burstline.sources.frames import FRAME, PandasFrame, read_pandas, read_polars
+from burstline.sources.paths import files_of
+from burstline.sources.spool import Spool
+from burstline.sources.table import NoPostsError, Table, Wanted, counted
+from burstline.sources.times import DateOrder, UnsettledError
+
+_Input: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
+Source: TypeAlias = _Input | Sequence[_Input]
+"""A file, folder or pattern, "-" for standard input, a polars or pandas frame, or a list of those."""
+
+
+class Inputs:
+    def __init__(self, options: ReadOptions, wanted: Wanted) -> None:
+        self._options, self._wanted = options, wanted
+        self.names: list[str] = []
+        self.accounts: list[Account] = []
+        self.notes: list[str] = []
+
+    def read(self, source: Source) -> Iterator[pl.DataFrame]:
+        passed_over = []
+        for name, tables, named in self._open(source):
+            self.names.append(name)
+            try:
+                for rows in self._cleaned(tables):
+                    # Without ids, identical rows are several posts within an input, and one across inputs.
+                    yield rows.with_columns(input=len(self.names)) if rows["id"].has_nulls() else rows
+            except NoPostsError as error:
+                if named or self._options.strict:
+                    raise
+                passed_over.append(error)
+        if len(passed_over) == len(self.names):
+            raise passed_over[0]
+        if passed_over:
+            self.notes.append(f"Passed over {counted(len(passed_over), 'file')}. The first: {passed_over[0]}")
+
+    def _open(self, source: Source) -> Iterator[tuple[str, Iterator[Table], bool]]:
+        """Each input's name and tables, and whether it was named itself rather than found in a folder."""
+        items = source if isinstance(source, Sequence) and not isinstance(source, str | bytes) else [source]
+        if not items:
+            raise BurstlineError("There is no input. Give at least one file of posts.")
+        seen = set()
+        for item in items:
+            if isinstance(item, str | os.PathLike):
+                paths = [None] if item == "-" else files_of(item)
+                for path in paths:
+                    if (real := path and os.path.realpath(path)) not in seen:
+                        seen.add(real)
+                        name, notes = str(path or STANDARD_INPUT), list[str]()
+                        progress.report(f"Reading {name}")
+                        named = not os.path.isdir(os.path.expanduser(item))  # noqa: PTH111, PTH112
+                        yield name, read_tables(path, self._wanted, self._options, notes), named
+                        self.notes += notes
+            elif isinstance(item, pl.DataFrame | pl.LazyFrame):
+                yield FRAME, iter([read_polars(FRAME, item.lazy(), self._wanted)]), True
+            elif isinstance(item, PandasFrame):
+                yield FRAME, iter([read_pandas(item, self._wanted)]), True
+            else:
+                raise BurstlineError(
+                    f"Cannot read posts from a {type(item).__name__}. Give a path, or a data frame."
+                )
+
+    def _cleaned(self, tables: Iterator[Table]) -> Iterator[pl.DataFrame]:
+        """Rows with dates such as 01/02 wait until the whole input has shown which is the month."""
+        accounts: dict[str, Account] = {}
+        order = DateOrder(self._options.date_order, patient=True)
+        waiting, their_rows = [], Spool()
+        for table in tables:
+            account = accounts.setdefault(table.name, Account(table.name, table.unit, self._options.strict))
+            try:
+                yield clean(table, self._options, account, order)
+            except UnsettledError:
+                their_rows.append(table.rows)
+                waiting.append(replace(table, rows=pl.DataFrame()))
+        order.patient = False
+        for table, rows in zip(waiting, their_rows, strict=True):
+            yield clean(replace(table, rows=rows), self._options, accounts[table.name], order)
+        for account in accounts.values():
+            account.require_most()
+            self.accounts.append(account)
