@@ -32,9 +32,10 @@ class Account:
         self._skipped: dict[str, Rows] = {}
 
     def keep(self, times: pl.Series, places: pl.Series) -> None:
-        years = times.to_physical() // YEAR
-        for year in years.unique():
-            within = places.filter(years == year)
+        years = times.to_physical().to_numpy() // YEAR
+        for year in range(years.min(), years.max() + 1) if len(years) else ():
+            if not len(within := places.filter(pl.Series(years == year))):
+                continue
             self.years.setdefault(year, Rows()).add(len(within), within[:_PLACES_SHOWN].to_list())
 
     def skip(self, skipped: dict[str, pl.Series]) -> None:

@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import gzip
 import io
 import json
 import re
@@ -13,7 +14,6 @@ from typing import cast
 
 import numpy as np
 import polars as pl
-from isal import igzip, isal_zlib
 
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
@@ -36,7 +36,7 @@ def unpacked(name: str, file: io.BufferedReader, options: ReadOptions, notes: li
     """The content in chunks of any length. An archive that is cut short gives all that comes before."""
     start, reader = file.peek(), cast(io.BufferedIOBase, file)
     if start.startswith(b"\x1f\x8b"):
-        reader = igzip.IGzipFile(fileobj=file, mode="rb")  # type: ignore[no-untyped-call]
+        reader = gzip.GzipFile(fileobj=file, mode="rb")
     elif re.match(rb"BZh\d(1AY|\x17rE)", start):
         reader = bz2.BZ2File(file)
     elif re.match(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", start):
@@ -55,7 +55,7 @@ def unpacked(name: str, file: io.BufferedReader, options: ReadOptions, notes: li
         if options.strict:
             raise BurstlineError(f"{name} is cut short. Copy or download it again.") from None
         notes.append(f"{name} is cut short. The posts before the cut were read.")
-    except (OSError, zlib.error, isal_zlib.error, zstd.ZstdError):
+    except (OSError, zlib.error, zstd.ZstdError):
         raise BurstlineError(f"{name} is a damaged archive. Copy or download it again.") from None
     if chunk:
         yield bytes(chunk)

@@ -97,7 +97,7 @@ class Sorter:
             for number, (first, last) in enumerate(self._spans):
                 if first < end and last >= start:
                     piece = self._pieces[number]
-                    low, high = piece["time"].to_physical().search_sorted([start, end])
+                    low, high = piece["time"].to_physical().to_numpy().searchsorted([start, end]).tolist()
                     slices.append(piece[low:high])
             yield pl.concat(slices, how="diagonal", rechunk=True)
 
