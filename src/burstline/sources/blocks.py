@@ -25,7 +25,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-BLOCK = 24 << 20  # bytes
+BLOCK = 6 << 20  # bytes; larger blocks are slower, as they fall out of the cache
 LONGEST_LINE = 64 << 20
 LONGEST_JSON_LINE = 1024 << 20  # a whole export may be one line
 

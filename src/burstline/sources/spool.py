@@ -15,8 +15,9 @@ from burstline.errors import BurstlineError
 from burstline.posts import SECOND
 
 IN_MEMORY = 280 << 20  # bytes of posts; more than this goes to disk
-PIECE = 8192  # posts that are written and read together
-_PIECES_A_PART = 24
+PIECE = 32_768  # posts that are written and read together
+_PIECES_A_PART = 6
+_SAMPLES_A_PIECE = 128  # times from which the parts' edges are chosen
 
 
 class Spool:
@@ -30,7 +31,7 @@ class Spool:
     def append(self, frame: pl.DataFrame) -> None:
         buffer = io.BytesIO()
         filled = [column.name for column in frame if column.null_count() < len(frame)]
-        frame[filled].write_ipc(buffer, compression="lz4")
+        frame[filled].write_ipc(buffer)
         try:
             if self._file is None:
                 self._file = tempfile.TemporaryFile(prefix="burstline-")  # noqa: SIM115
@@ -68,6 +69,7 @@ class Sorter:
         self._size = 0.0
         self._pieces = Spool()
         self._spans: list[tuple[int, int]] = []  # each piece's first and last time
+        self._samples: list[int] = []
 
     @property
     def on_disk(self) -> bool:
@@ -86,7 +88,7 @@ class Sorter:
             yield pl.concat(self._held, how="diagonal")
             return
         self._spill(1)
-        starts = sorted(first for first, _ in self._spans)[::_PIECES_A_PART]
+        starts = sorted(self._samples)[:: _PIECES_A_PART * min(_SAMPLES_A_PIECE, PIECE)]
         edges = [
             *sorted({start - start % SECOND for start in starts}),
             max(last for _, last in self._spans) + 1,
@@ -98,7 +100,7 @@ class Sorter:
                 if first < end and last >= start:
                     piece = self._pieces[number]
                     low, high = piece["time"].to_physical().to_numpy().searchsorted([start, end]).tolist()
-                    slices.append(piece[low:high])
+                    slices.append(piece if high - low == len(piece) else detached(piece[low:high]))
             yield pl.concat(slices, how="diagonal", rechunk=True)
 
     def _spill(self, least: int) -> None:
@@ -111,7 +113,13 @@ class Sorter:
                     times = piece["time"].to_physical()
                     self._pieces.append(piece)
                     self._spans.append((times[0], times[-1]))
+                    self._samples += times.gather_every(max(PIECE // _SAMPLES_A_PIECE, 1)).to_list()
         self._held = run
+
+
+def detached(rows: pl.DataFrame) -> pl.DataFrame:
+    """With their own copy of their strings, which would otherwise keep a whole frame in memory."""
+    return rows.with_columns(pl.col(pl.String) + "")
 
 
 def widened(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

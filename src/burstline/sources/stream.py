@@ -16,7 +16,7 @@ from burstline.sources.account import YEAR, Account
 from burstline.sources.identity import identify, identify_parts, identity_notes
 from burstline.sources.inputs import Inputs, Source
 from burstline.sources.narrow import Narrowing, narrowing_notes
-from burstline.sources.spool import Sorter, Spool
+from burstline.sources.spool import Sorter, Spool, detached
 from burstline.sources.table import Wanted, counted, wanted_columns
 
 _DEFAULTS = ReadOptions()
@@ -56,8 +56,7 @@ class Stream:
     def select(self, ids: pl.Series) -> Posts:
         """The posts with these ids, in the stream's order."""
         chosen = pl.col("id").is_in(ids.cast(pl.String).implode())
-        # Adding "" copies the strings, which would otherwise keep their whole part in memory.
-        return pl.concat([part.filter(chosen).with_columns(pl.col(pl.String) + "") for part in self._parts])
+        return pl.concat([detached(part.filter(chosen)) for part in self._parts])
 
 
 def open_stream(source: Source, options: ReadOptions = _DEFAULTS) -> Stream:
