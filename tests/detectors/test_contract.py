@@ -9,13 +9,13 @@ import pytest
 from burstline.evaluation import scripts
 from burstline.evaluation.simulate import at, combine, event, simulate
 from burstline.run.batch import streaming_detector
-from burstline.settings import STREAMING_METHODS, Settings
+from burstline.settings import METHODS, Settings
 from burstline.text.words import WordReader
 from tests.detectors.fused.streams import converging
 from tests.detectors.running import Run, as_posts
 
 
-@pytest.fixture(scope="module", params=STREAMING_METHODS)
+@pytest.fixture(scope="module", params=METHODS)
 def method(request):
     return request.param
 
@@ -100,3 +100,31 @@ def test_empty_and_tiny_input(method, posts, texts):
     assert len(placed.stories) == len(placed.novelty) == len(texts)
     assert np.isfinite(placed.novelty).all()
     assert detector.changes() == detector.finish() == []
+
+
+def test_a_forgotten_post_leaves_no_text_and_changes_no_count(method, posts, whole):
+    event = max(whole[0].values(), key=lambda event: event.posts)
+    cut = posts["id"].index_of(event.post_ids[len(event.post_ids) // 2])
+    marked = pl.col("id").is_in(event.post_ids[:3])
+    secret = posts.with_columns(
+        pl.when(marked).then(pl.col("text") + " https://x.example/secret").otherwise("text")
+    )
+    author = posts.filter(marked)["author"][0]
+    run = Run(method).feed(secret[:cut])
+    assert set(event.post_ids[:3]) <= set(run.detector.held_ids())
+    run.detector.forget(event.post_ids[1:3], [author])
+    kept = run.detector.save()["archive_posts"].filter(marked)
+    assert kept.select("text", "author").rows() == [("", None)] * 3
+    after = run.feed(secret[cut:]).finish()[0]
+    assert "secret" not in repr(after)
+    if method in ("fused", "first-story"):  # the others detect when the window ends, without the post
+        assert (after[event.id].post_ids, after[event.id].authors) == (event.post_ids, event.authors)
+
+
+def test_asking_for_new_events_only_loses_no_change(method, posts, whole):
+    run = Run(method)
+    for batch in posts.iter_slices(500):
+        run.placements.append(run.detector.add(batch, WordReader("en").read(batch["text"])))
+        run.events |= {event.id: event for event in run.detector.changes(new_only=True)}
+    events = run.finish()[0]
+    assert {key: events[key] for key in whole[0]} == whole[0]

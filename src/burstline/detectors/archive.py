@@ -1,12 +1,13 @@
 """The posts of the stories that are still open, kept so that their events can be described."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from burstline.arrays import Array, offsets_of
+from burstline.detectors.authors import author_keys
 from burstline.detectors.contract import State
 from burstline.hashing import find_all, index_of, spread
 from burstline.posts import SCHEMA, Posts
@@ -34,8 +35,13 @@ class Archive:
         self._stories = [np.empty(0, np.int64)]
         self._merges: list[Array] = []
         self._size = self._swept_size = 0
+        self._unwanted_ids: list[str] = []
+        self._unwanted_authors: list[str] = []
+        self._blanked = np.empty(0, np.int64)
 
     def add(self, posts: Posts, stories: Array, merges: Array, **columns: Array) -> None:
+        if "author_key" not in columns:
+            columns["author_key"] = author_keys(posts)
         self._recent.append(
             posts.select(_KEPT).with_columns(pl.Series(name, column) for name, column in columns.items())
         )
@@ -46,7 +52,24 @@ class Archive:
             self._recent = [pl.concat(self._recent, rechunk=True)]
             self._posts()
 
+    def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
+        """Blank these posts before any is next read. Finding them takes a pass over all, so it is put off."""
+        self._unwanted_ids += ids
+        self._unwanted_authors += authors
+
+    def blanked_stories(self) -> Array:
+        """The stories that have had a post blanked since this was last asked."""
+        self._blank()
+        if len(self._blanked):
+            self._final_stories()
+        stories, self._blanked = self._blanked, self._blanked[:0]
+        return stories
+
+    def ids_in(self, stories: Array) -> pl.Series:
+        return self._posts()["id"].filter(self._within(stories))
+
     def members(self, stories: Array) -> Members:
+        self._blank()
         which = find_all(index_of(spread(stories)), spread(self._final_stories()))
         rows = np.flatnonzero(which >= 0)
         sizes = np.bincount(which[rows], minlength=len(stories))
@@ -55,14 +78,15 @@ class Archive:
     def sweep(self, wanted: Callable[[], Array], *, now: bool = False) -> None:
         """Now and then, forget the posts of all but the wanted stories."""
         if now or self._size > max(_SMALLEST_SWEEP, 1.5 * self._swept_size):
-            stories = self._final_stories()
-            keep = find_all(index_of(spread(wanted())), spread(stories)) >= 0
+            self._blank()
+            stories, keep = self._final_stories(), self._within(wanted())
             # Adding "" copies the strings, which would otherwise keep their whole batches alive.
             self._settled = self._posts().filter(keep).with_columns(pl.col(pl.String) + "").rechunk()
             self._stories = [stories[keep]]
             self._size = self._swept_size = len(self._settled)
 
     def save(self) -> State:
+        self._blank()
         return {"archive_posts": self._posts(), "archive_stories": self._final_stories().copy()}
 
     def restore(self, state: State) -> None:
@@ -72,6 +96,22 @@ class Archive:
         )
         self._recent, self._merges = [], []
         self._size = self._swept_size = len(self._settled)
+
+    def _within(self, stories: Array) -> Array:
+        return find_all(index_of(spread(stories)), spread(self._final_stories())) >= 0
+
+    def _blank(self) -> None:
+        if not (self._unwanted_ids or self._unwanted_authors):
+            return
+        posts = self._posts()
+        gone = posts["id"].is_in(self._unwanted_ids)
+        if self._unwanted_authors:
+            gone |= posts["author"].is_in(self._unwanted_authors).fill_null(False)
+        self._unwanted_ids, self._unwanted_authors = [], []
+        if gone.any():
+            kept = pl.when(~gone).then(pl.col("author", "text", "links"))
+            self._settled = posts.with_columns(kept).with_columns(pl.col("text").fill_null(""))
+            self._blanked = np.union1d(self._blanked, self._final_stories()[gone.to_numpy()])
 
     def _posts(self) -> pl.DataFrame:
         if self._recent:
@@ -85,7 +125,11 @@ class Archive:
         if len(self._stories) > 1:
             self._stories = [np.concatenate(self._stories)]
         if self._merges:
-            self._stories, self._merges = [after_merges(self._stories[0], np.concatenate(self._merges))], []
+            merges, self._merges = np.concatenate(self._merges), []
+            self._stories, self._blanked = (
+                [after_merges(self._stories[0], merges)],
+                after_merges(self._blanked, merges),
+            )
         return self._stories[0]
 
 

@@ -1,5 +1,6 @@
 """What every streaming detector does. Time is the posts' time, and the size of a batch changes nothing."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 import polars as pl
@@ -25,10 +26,11 @@ class StreamingDetector(Protocol):
     def add(self, posts: Posts, words: Words) -> Placement:
         """Take the next posts, none of them earlier than those before."""
 
-    def changes(self, *, closed_only: bool = False) -> list[Event]:
+    def changes(self, *, closed_only: bool = False, new_only: bool = False) -> list[Event]:
         """The events that are new or have changed since they were last returned.
 
         With `closed_only`, just those that can change no more, so that a file's events are described once.
+        With `new_only`, it may leave out those that have been returned before.
         """
 
     def finish(self) -> list[Event]:
@@ -36,6 +38,15 @@ class StreamingDetector(Protocol):
 
     def notes(self) -> list[str]:
         """Sentences for the user, such as why there is no event."""
+
+    def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
+        """Blank the text, links and author of these posts. Detection, ids and counts stay as they were."""
+
+    def held_ids(self) -> pl.Series:
+        """The posts that are part of an open event, or may yet be."""
+
+    @property
+    def open_stories(self) -> int: ...
 
     def save(self) -> State: ...
 

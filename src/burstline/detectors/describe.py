@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import polars as pl
 
 from burstline.arrays import Array, offsets_of
 from burstline.detectors.authors import author_keys
@@ -43,7 +44,9 @@ def describe(
     """An event for each finding. A caller that has read their sample already may hand it over."""
     if not findings:
         return []
-    members = posts.select("id", "time", "author")[np.concatenate([found.members for found in findings])]
+    members = posts.select(pl.col("^(id|time|author|author_key)$"))[
+        np.concatenate([found.members for found in findings])
+    ]
     offsets = offsets_of(np.array([len(found.members) for found in findings]))
     ids, times, authors = (
         members["id"].to_list(),

@@ -13,12 +13,14 @@ import pywt
 from scipy import sparse, special
 
 from burstline.arrays import Array, row_of_items
+from burstline.detectors.contract import State
 from burstline.detectors.describe import Finding, describe
+from burstline.detectors.windows import Span
 from burstline.events import NAMING_SEGMENTS, Event
 from burstline.hashing import number
 from burstline.posts import Posts
-from burstline.text.tokens import tokenise
-from burstline.text.words import NOT_CONTENT, WordReader, words_of
+from burstline.text.tokens import Tokens, tokenise
+from burstline.text.words import NOT_CONTENT, words_of
 
 _SLICES = 144  # of a window: ten minutes in a day
 _BLOCK = 8  # slices, the method's delta
@@ -32,9 +34,27 @@ _FEWEST_POSTS = 50  # a slice with fewer, or with fewer than the mean, is thin
 _MIN_ENTROPY = 0.1  # stands in for that of a silent block, which is 0
 
 
-def detect_window(posts: Posts, start: int, end: int, reader: WordReader, zone: ZoneInfo) -> list[Event]:
-    tokens = tokenise(posts["text"])
-    words = words_of(tokens, reader.languages(tokens, posts["lang"]), spans=True)
+class LiveEdcow:
+    """A `WindowMethod`. EDCoW looks at one window alone, so there is nothing to remember."""
+
+    def __init__(self, zone: ZoneInfo) -> None:
+        self._zone = zone
+
+    def test(self, posts: Posts, span: Span) -> list[Event]:
+        languages = posts["language"].to_numpy()
+        return detect_window(posts, tokenise(posts["text"]), languages, span.start, span.end, self._zone)
+
+    def save(self) -> State:
+        return {}
+
+    def restore(self, state: State) -> None:
+        pass
+
+
+def detect_window(
+    posts: Posts, tokens: Tokens, languages: Array, start: int, end: int, zone: ZoneInfo
+) -> list[Event]:
+    words = words_of(tokens, languages, spans=True)
     content = np.flatnonzero(words.flags & NOT_CONTENT == 0)
     ids, first = number(words.keys[content])
     holders = _marks(ids, row_of_items(words.offsets)[content], (len(first), len(posts)))

@@ -45,14 +45,25 @@ def ranked(events: list[Event]) -> list[Event]:
 
 
 def streaming_detector(settings: Settings) -> StreamingDetector:
-    """A new detector for one of STREAMING_METHODS. Only the chosen method's code is loaded."""
+    """A new detector that takes a stream as it comes. Only the chosen method's code is loaded."""
     if settings.method == "fused":
         from burstline.detectors.fused.method import Fused
 
         return Fused(settings)
-    from burstline.detectors.first_story.method import FirstStory
+    if settings.method == "first-story":
+        from burstline.detectors.first_story.method import FirstStory
 
-    return FirstStory(settings)
+        return FirstStory(settings)
+    from burstline.detectors.twevent.live import LiveTwevent
+    from burstline.detectors.twevent.method import Parameters
+    from burstline.detectors.windowed import Windowed
+
+    parameters = Parameters.of(settings)
+    if settings.method == "edcow":
+        from burstline.detectors.edcow import LiveEdcow
+
+        return Windowed(LiveEdcow(parameters.zone), parameters.window, parameters.zone)
+    return Windowed(LiveTwevent(parameters), parameters.window, parameters.zone)
 
 
 def _find(stream: Stream, settings: Settings) -> Replay:

@@ -9,7 +9,7 @@ import numpy as np
 from burstline import progress
 from burstline.arrays import Array
 from burstline.detectors.twevent.bursts import Usage
-from burstline.detectors.twevent.method import Parameters, detect_windows
+from burstline.detectors.twevent.method import BATCH, Parameters, detect_windows
 from burstline.detectors.twevent.window import Segmented
 from burstline.detectors.windows import periods, spans
 from burstline.events import Event
@@ -26,7 +26,6 @@ from burstline.wikipedia.phrases import load_phrases
 
 T = TypeVar("T")
 
-BATCH = 65_536  # fixed, because an n-gram is counted only in the batches that repeat it
 _MOST_UNMERGED = 10_000_000  # keys
 _FEW_POSTS = 1000  # in a window: the square root of this leaves some thirty segments to cluster
 

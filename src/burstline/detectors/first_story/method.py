@@ -1,8 +1,10 @@
 """The stages of first story detection, and when a thread is reported."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 import numpy as np
+import polars as pl
 
 from burstline.arrays import Array
 from burstline.detectors.archive import Archive
@@ -22,6 +24,7 @@ from burstline.text.words import Words
 MIN_SIZE = 30
 DEFERRAL = timedelta(minutes=10)
 
+_STALE = -1  # told before, but to be told again
 _NO_MERGES = np.empty((0, 2), np.int64)
 # A spell that is large enough: when it began, when it is to be reported, and its size when it last was.
 _CANDIDATE = np.dtype([(name, np.int64) for name in ("spell", "start", "due", "told")])
@@ -60,14 +63,18 @@ class FirstStory:
             self._archive.sweep(self._wanted)
         return Placement(links.threads.copy(), 1 - cosines, _NO_MERGES)
 
-    def changes(self, *, closed_only: bool = False) -> list[Event]:
+    def changes(self, *, closed_only: bool = False, new_only: bool = False) -> list[Event]:
+        if not new_only:
+            self._mark_blanked()
         due = self._candidates["due"] <= self._clock
         closed = due & ~self._open(self._candidates["spell"], self._candidates["start"])
-        events = self._tell(closed if closed_only else due)
+        asked = closed | (due & (self._candidates["told"] == 0)) if new_only else due
+        events = self._tell(closed if closed_only else asked)
         self._candidates = self._candidates[~closed]
         return events
 
     def finish(self) -> list[Event]:
+        self._mark_blanked()
         events = self._tell(np.ones(len(self._candidates), bool))
         self._candidates = self._candidates[:0]
         return events
@@ -80,7 +87,18 @@ class FirstStory:
             "A lower --min-size reports smaller ones."
         ]
 
+    def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
+        self._archive.forget(ids, authors)
+
+    def held_ids(self) -> pl.Series:
+        return self._archive.ids_in(self._wanted())
+
+    @property
+    def open_stories(self) -> int:
+        return len(self._wanted())
+
     def save(self) -> State:
+        self._mark_blanked()
         self._archive.sweep(self._wanted, now=True)
         return {
             **{name: array.copy() for name, array in self._arrays().items()},
@@ -95,6 +113,10 @@ class FirstStory:
         self._archive.restore(state)
         self._candidates = np.array(state["candidates"])
         self._posts, self._clock, self._largest = np.array(state["progress"]).tolist()
+
+    def _mark_blanked(self) -> None:
+        told = self._candidates["told"]
+        told[np.isin(self._candidates["spell"], self._archive.blanked_stories()) & (told > 0)] = _STALE
 
     def _arrays(self) -> dict[str, Array]:
         return {

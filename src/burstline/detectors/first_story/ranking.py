@@ -15,7 +15,7 @@ _LEAST_ENTROPY = 3.5  # bits
 def by_users(members: list[Array], posts: pl.DataFrame, languages: Array) -> Array:
     """A score for each thread: its distinct authors, brought below 1 if its entropy is low."""
     threads = np.repeat(np.arange(len(members)), [len(rows) for rows in members])
-    authors = author_keys(posts.select("id", "author")[np.concatenate(members)])
+    authors = author_keys(posts)[np.concatenate(members)]
     users = np.bincount(threads[number(authors ^ spread(threads))[1]])
     varied = _entropies(read_sample(members, posts["text"], languages)) >= _LEAST_ENTROPY
     return np.where(varied, users, users / (users + 1))

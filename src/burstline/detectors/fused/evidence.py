@@ -35,7 +35,7 @@ def events_of(reports: list[Report], archive: Archive, zone: ZoneInfo) -> list[E
     numbers, languages, authors, wordings, reposts = (
         posts[name].to_numpy() for name in ("number", "language", "author_key", "wording", "repost")
     )
-    times, unsigned = posts["time"].to_physical().to_numpy(), posts["author"].is_null().to_numpy()
+    times, unsigned = posts["time"].to_physical().to_numpy(), posts["unsigned"].to_numpy()
     groups = []
     for report, story in zip(reports, which, strict=True):
         rows = members.of(story)

@@ -1,10 +1,12 @@
 """The stages of the fused method, hour by hour."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
 import msgspec
 import numpy as np
+import polars as pl
 
 from burstline.arrays import Array
 from burstline.detectors.archive import Archive
@@ -74,13 +76,14 @@ class Fused:
                 author_key=authors,
                 wording=batch.terms.wordings,
                 repost=reposts,
+                unsigned=posts["author"].is_null().to_numpy(),
             )
             self._archive.sweep(self._wanted)
         self.verdicts = journal.verdicts
         return Placement(journal.stories.copy(), journal.novelty, merges)
 
-    def changes(self, *, closed_only: bool = False) -> list[Event]:
-        return self._tell(self._now() if closed_only else math.inf, self._now())
+    def changes(self, *, closed_only: bool = False, new_only: bool = False) -> list[Event]:
+        return self._tell(self._now() if closed_only else math.inf, self._now(), new_only)
 
     def finish(self) -> list[Event]:
         if self._progress.warm_at is None:
@@ -95,7 +98,18 @@ class Fused:
             "past to compare with, only ongoing topics can be found."
         ]
 
+    def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
+        self._archive.forget(ids, authors)
+
+    def held_ids(self) -> pl.Series:
+        return self._archive.ids_in(self._wanted())
+
+    @property
+    def open_stories(self) -> int:
+        return int(self._open().sum())
+
     def save(self) -> State:
+        self._mark_blanked()
         self._archive.sweep(self._wanted, now=True)
         return {
             **{name: array.copy() for name, array in self._arrays().items()},
@@ -148,19 +162,30 @@ class Fused:
         keys = spread(notes["story"] + self._progress.origin).tolist()
         self._progress.reports.add_topics(notes, keys, time)
 
-    def _tell(self, closing_by: float, now: float) -> list[Event]:
+    def _tell(self, closing_by: float, now: float, new_only: bool = False) -> list[Event]:
+        if not new_only:
+            self._mark_blanked()
         reports = self._progress.reports
         owed = [report for report in reports.all() if report.changed and report.closes <= closing_by]
+        if new_only:  # one that has closed is about to be dropped, so it cannot wait
+            owed = [report for report in owed if not report.told or report.closes <= now]
         events = events_of(owed, self._archive, self._zone)
         for report in owed:
-            report.changed = False
+            report.changed, report.told = False, True
         reports.drop_closed(now)
         return events
 
-    def _wanted(self) -> Array:
+    def _mark_blanked(self) -> None:
+        blanked = set(self._archive.blanked_stories().tolist())
+        for report in self._progress.reports.all():
+            report.changed |= report.story in blanked
+
+    def _open(self) -> Array:
         facts, now = self._memory.stories.facts, self._now()
         is_open = (facts["born"] + self._tuning.lifetime > now) | (facts["burst"] + self._tuning.quiet > now)
         # Until the warm-up ends, even a closed story may yet be listed as an ongoing topic.
-        is_open = (facts["size"] > 0) & (is_open | (self._progress.warm_at is None))
+        return np.asarray((facts["size"] > 0) & (is_open | (self._progress.warm_at is None)))
+
+    def _wanted(self) -> Array:
         reported = np.array([report.story for report in self._progress.reports.all()], np.int64)
-        return np.union1d(facts["number"][is_open], reported)
+        return np.union1d(self._memory.stories.facts["number"][self._open()], reported)

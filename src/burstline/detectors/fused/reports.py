@@ -26,6 +26,7 @@ class Report(msgspec.Struct):
     follows: str | None = None
     stop: int = _ENDLESS
     absorbed: list[str] = []
+    told: bool = False
     changed: bool = True  # since it was last returned
 
     @property

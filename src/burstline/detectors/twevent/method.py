@@ -22,6 +22,8 @@ from burstline.text.ngrams import LONGEST
 from burstline.text.segments import PhraseModel
 from burstline.text.spelling import Spelled
 
+BATCH = 65_536  # posts; fixed, because an n-gram is counted only in the batches that repeat it
+
 
 @dataclass(frozen=True)
 class Parameters:
