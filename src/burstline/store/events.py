@@ -1,0 +1,103 @@
+"""The stored events, and which posts are in them."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from burstline.events import Event
+from burstline.store.database import listed
+from burstline.store.posts import keys_of
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_DECODER = msgspec.json.Decoder(Event)
+_NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM events)"
+
+
+def read_event(body: bytes) -> Event:
+    """An event from its `body` column. Its `post_ids` are empty."""
+    return _DECODER.decode(body)
+
+
+def microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+def is_known(db: sqlite3.Connection, event: Event) -> bool:
+    return db.execute("SELECT 1 FROM events WHERE id = ?", [event.id]).fetchone() is not None
+
+
+def write(db: sqlite3.Connection, event: Event) -> None:
+    """Add or replace an event with its posts, and retire those that it has absorbed."""
+    write_body(db, event)
+    _set_posts(db, event.id, event.post_ids)
+    for absorbed in event.absorbed:  # their posts stay listed, so that a deletion still finds their headlines
+        db.execute(
+            f"UPDATE events SET absorbed_by = ?1, revision = {_NEXT_REVISION} "
+            "WHERE id = ?2 AND absorbed_by IS NOT ?1",
+            [event.id, absorbed],
+        )
+
+
+def write_body(db: sqlite3.Connection, event: Event) -> None:
+    times = map(microseconds, (event.start, event.end, event.detected_at))
+    db.execute(
+        f"""INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, NULL, {_NEXT_REVISION})
+        ON CONFLICT DO UPDATE SET (body, score, start, end, detected_at, status, revision) = (excluded.body,
+            excluded.score, excluded.start, excluded.end, excluded.detected_at, excluded.status,
+            excluded.revision)
+        WHERE body != excluded.body""",
+        [event.id, msgspec.json.encode(replace(event, post_ids=[])), event.score, *times, event.status],
+    )
+
+
+def remove(db: sqlite3.Connection, event_id: str) -> None:
+    _set_posts(db, event_id, [])
+    db.execute("DELETE FROM events WHERE id = ?", [event_id])
+
+
+def detected_since(db: sqlite3.Connection, moment: datetime) -> list[Event]:
+    """Without their post_ids."""
+    rows = db.execute(
+        "SELECT body FROM events WHERE detected_at >= ? AND absorbed_by IS NULL", [microseconds(moment)]
+    )
+    return [read_event(body) for (body,) in rows]
+
+
+def count(db: sqlite3.Connection, status: str) -> int:
+    rows = db.execute("SELECT count(*) FROM events WHERE status = ? AND absorbed_by IS NULL", [status])
+    return int(rows.fetchone()[0])
+
+
+def whole(db: sqlite3.Connection, status: str) -> Iterator[Event]:
+    """Every event of a status that no other has absorbed, with its post_ids."""
+    for (body,) in db.execute("SELECT body FROM events WHERE status = ? AND absorbed_by IS NULL", [status]):
+        event = read_event(body)
+        ids = db.execute(
+            "SELECT id FROM event_posts JOIN posts USING (key) WHERE event_id = ? ORDER BY time, id",
+            [event.id],
+        )
+        yield replace(event, post_ids=[post_id for (post_id,) in ids])
+
+
+def _set_posts(db: sqlite3.Connection, event_id: str, ids: list[str]) -> None:
+    """Write only the difference."""
+    keys = keys_of(pl.Series(ids, dtype=pl.String))
+    (stored,) = db.execute(
+        "SELECT json_group_array(key) FROM event_posts WHERE event_id = ?", [event_id]
+    ).fetchone()
+    before = np.array(msgspec.json.decode(stored), np.int64)
+    joined, left = (listed(np.setdiff1d(a, b, True).tolist()) for a, b in ((keys, before), (before, keys)))
+    among = "key IN (SELECT value FROM json_each(?))"
+    db.execute("INSERT OR IGNORE INTO event_posts SELECT ?, value FROM json_each(?)", [event_id, joined])
+    db.execute(f"UPDATE posts SET loose_since = NULL WHERE {among}", [joined])
+    db.execute(f"DELETE FROM event_posts WHERE event_id = ? AND {among}", [event_id, left])
+    db.execute(
+        f"UPDATE posts SET loose_since = time WHERE {among} "
+        "AND NOT EXISTS (SELECT 1 FROM event_posts WHERE key = posts.key)",
+        [left],
+    )

@@ -1,0 +1,79 @@
+"""The stored posts: adding them, reading them back, and letting them go."""
+
+import sqlite3
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from burstline.arrays import Array
+from burstline.hashing import hash_texts
+from burstline.posts import MINUTE, SCHEMA, TIME
+from burstline.store.database import listed
+
+_BATCH = 50_000
+_STORED = pl.Schema({**SCHEMA, "time": pl.Int64(), "links": pl.String()})
+_LINKS = pl.Struct({"links": SCHEMA["links"]})
+
+
+def keys_of(ids: pl.Series) -> Array:
+    return hash_texts(ids).view(np.int64) if len(ids) else np.empty(0, np.int64)
+
+
+def unseen(db: sqlite3.Connection, posts: pl.DataFrame) -> pl.DataFrame:
+    """The posts that repeat no earlier id, in the same order."""
+    if not len(posts):
+        return posts
+    keys = pl.Series(keys_of(posts["id"]))
+    known = db.execute(
+        "SELECT value FROM json_each(?) CROSS JOIN posts ON posts.key = value",
+        [listed(keys.sort().to_list())],
+    )
+    repeats = pl.Series([key for (key,) in known], dtype=pl.Int64)
+    return posts.filter(keys.is_first_distinct() & ~keys.is_in(repeats.implode()))
+
+
+def add(db: sqlite3.Connection, posts: pl.DataFrame, first_number: int, clock: int | None) -> None:
+    """A post dated after the stream's clock ages from the clock, so that it too expires."""
+    time = pl.col("time").to_physical()
+    rows = posts.with_columns(
+        time,
+        pl.when(pl.col("links").is_not_null())
+        .then(pl.struct("links").struct.json_encode().str.strip_prefix('{"links":').str.strip_suffix("}"))
+        .alias("links"),
+        number=pl.int_range(first_number, first_number + len(posts)),
+        key=keys_of(posts["id"]),
+        loose_since=time if clock is None else time.clip(upper_bound=clock),
+    )
+    db.executemany(
+        f"INSERT INTO posts ({', '.join(rows.columns)}) VALUES ({', '.join('?' * rows.width)})",
+        zip(*(column.to_list() for column in rows), strict=True),
+    )
+    db.executemany(
+        "INSERT INTO volume VALUES (?, ?) ON CONFLICT DO UPDATE SET posts = posts + excluded.posts",
+        (rows["time"] // MINUTE).value_counts().iter_rows(),
+    )
+
+
+def since(db: sqlite3.Connection, number: int) -> Iterator[pl.DataFrame]:
+    """The posts from this number on, in order of arrival and as the detector first read them."""
+    rows = db.execute(
+        """SELECT p.id, time, coalesce(f.author, p.author), coalesce(f.text, p.text), lang, url, repost_of,
+            reply_to, links, local_id
+        FROM posts p LEFT JOIN forgotten f USING (number) WHERE number >= ? ORDER BY number""",
+        [number],
+    )
+    links = pl.format('{{"links":{}}}', "links").str.json_decode(_LINKS).struct["links"]
+    while batch := rows.fetchmany(_BATCH):
+        yield pl.DataFrame(batch, _STORED, orient="row").with_columns(pl.col("time").cast(TIME), links)
+
+
+def expire(db: sqlite3.Connection, before: int, held: pl.Series) -> None:
+    """Delete the posts from before a time that are in no event, except those whose ids are held."""
+    rows = db.execute("SELECT number, key FROM posts WHERE loose_since < ?", [before])
+    old = np.fromiter(rows, np.dtype((np.int64, 2)))
+    if len(old):
+        gone = old[~pl.Series(old[:, 1]).is_in(pl.Series(keys_of(held)).implode()).to_numpy(), 0]
+        db.execute(
+            "DELETE FROM posts WHERE number IN (SELECT value FROM json_each(?))", [listed(gone.tolist())]
+        )

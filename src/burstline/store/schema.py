@@ -1,0 +1,45 @@
+"""The store's tables. Times are Unix microseconds, and a post's `key` is a hash of its id."""
+
+APPLICATION_ID = 0x4275_4C6E  # "BuLn", which tells a store from other SQLite files
+VERSION = 1
+
+# Authors are indexed within blocks of posts, so that a batch writes few pages however large the store is.
+BLOCK_BITS = 16
+
+SCHEMA = f"""
+CREATE TABLE state (name TEXT PRIMARY KEY, value BLOB NOT NULL);  -- JSON: settings, cursors, heartbeat
+
+CREATE TABLE posts (
+    number INTEGER PRIMARY KEY,  -- in order of arrival
+    key INTEGER NOT NULL UNIQUE,
+    loose_since INTEGER,  -- from when --keep counts; null while it is in an event
+    deleted INTEGER NOT NULL DEFAULT 0,
+    id TEXT NOT NULL, time INTEGER NOT NULL, author TEXT, text TEXT NOT NULL, lang TEXT, url TEXT,
+    repost_of TEXT, reply_to TEXT, links TEXT /* JSON */, local_id TEXT
+);
+CREATE INDEX posts_loose ON posts (loose_since) WHERE loose_since IS NOT NULL;
+CREATE INDEX posts_by_author ON posts (number >> {BLOCK_BITS}, author);
+CREATE INDEX posts_by_local_id ON posts (local_id) WHERE local_id IS NOT NULL;
+
+-- Posts deleted since the snapshot, as the detector read them: a restart must reach the same events.
+CREATE TABLE forgotten (number INTEGER PRIMARY KEY, id TEXT NOT NULL, author TEXT, text TEXT NOT NULL);
+
+CREATE TABLE events (
+    id TEXT PRIMARY KEY,
+    body BLOB NOT NULL,  -- the Event as JSON, without its post_ids
+    score REAL, start INTEGER, end INTEGER, detected_at INTEGER, status TEXT,
+    absorbed_by TEXT,
+    revision INTEGER  -- rises with every change in the table
+);
+CREATE INDEX events_by_score ON events (status, score) WHERE absorbed_by IS NULL;
+CREATE INDEX events_by_start ON events (status, start) WHERE absorbed_by IS NULL;
+CREATE INDEX events_by_detection ON events (detected_at);
+CREATE INDEX events_by_revision ON events (revision);
+
+CREATE TABLE event_posts (event_id TEXT, key INTEGER, PRIMARY KEY (event_id, key)) WITHOUT ROWID;
+CREATE INDEX event_posts_by_key ON event_posts (key);
+
+CREATE TABLE volume (minute INTEGER PRIMARY KEY /* since 1970 */, posts INTEGER NOT NULL);
+
+CREATE TABLE snapshot (part INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+"""
