@@ -11,10 +11,10 @@ from burstline.detectors.archive import after_merges
 from burstline.detectors.contract import Placement, StreamingDetector
 from burstline.events import Event
 from burstline.posts import Posts
-from burstline.run.workers import ahead
 from burstline.settings import Settings
 from burstline.sources import Stream
 from burstline.text.words import WordReader, Words
+from burstline.workers import ahead
 
 BATCH = 32_768
 

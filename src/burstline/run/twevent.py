@@ -15,7 +15,6 @@ from burstline.detectors.windows import periods, spans
 from burstline.events import Event
 from burstline.posts import Posts
 from burstline.run.shelf import Shelf
-from burstline.run.workers import in_parallel
 from burstline.settings import Settings
 from burstline.sources import Stream
 from burstline.text.counts import Counts, add_up
@@ -23,6 +22,7 @@ from burstline.text.ngrams import count_ngrams
 from burstline.text.segments import PhraseModel
 from burstline.text.words import WordReader, Words
 from burstline.wikipedia.phrases import load_phrases
+from burstline.workers import in_parallel
 
 T = TypeVar("T")
 

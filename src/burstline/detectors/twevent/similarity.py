@@ -7,7 +7,10 @@ import numpy as np
 
 from burstline.arrays import Array
 from burstline.compiled import inner, kernel
-from burstline.detectors.tally import count_holders, renumber
+from burstline.detectors.tally import count_holders
+from burstline.workers import in_parallel
+
+_LARGE = 700  # segments; so large a window is one of few, and needs the cores to itself
 
 
 class Rows(NamedTuple):
@@ -35,30 +38,28 @@ def holdings(offsets: Array, numbers: Array, count: int) -> Rows:
 
 def similarities(held: Rows, count: int, words: Rows, cuts: Array) -> Array:
     """Equation 9 for every pair. Sub-window m is the posts cuts[m]:cuts[m + 1]."""
-    terms, first = renumber(words.ids)
-    idf = np.log((len(words.offsets) - 1) / count_holders(words.offsets, terms, len(first))).astype(
-        np.float32
-    )
-    space = _Space(
-        latest=np.zeros(len(first), np.int32),
-        earlier=np.zeros(len(terms), np.int32),
-        posts=np.zeros(len(terms), np.int32),
-        words=np.zeros(len(first) + 1, np.int32),
-        counts=np.zeros(count, np.float32),
-        holders=np.zeros(count + 1, np.int32),
-    )
+    size = int(words.ids.max(initial=0)) + 1
+    holders = np.maximum(count_holders(words.offsets, words.ids, size), 1)
+    idf = np.log((len(words.offsets) - 1) / holders.astype(np.float32))
     totals = np.bincount(held.ids, minlength=count)
-    similar = np.zeros((count, count), np.float32)
-    for start, stop in pairwise(cuts):
-        if held.offsets[start] == held.offsets[stop]:
-            continue
+
+    def within(cut: tuple[int, int]) -> Array:
+        start, stop = cut
+        uses = words.offsets[stop] - words.offsets[start] + 1
+        lists = [np.zeros(room, np.int32) for room in (size, uses, uses, uses)]
+        space = _Space._make([*lists, np.zeros(count, np.float32), np.zeros(count + 1, np.int32)])
         products = np.zeros((count, count), np.float32)
-        _dot_products(held, Rows(words.offsets, terms), idf, start, stop, space, products)
+        _dot_products(held, words, idf, start, stop, space, products)
         share = np.bincount(held.ids[held.offsets[start] : held.offsets[stop]], minlength=count) / totals
         scale = (share / np.sqrt(np.maximum(products.diagonal(), 1e-12))).astype(np.float32)
         products *= np.outer(scale, scale)
+        return products
+
+    used = [(start, stop) for start, stop in pairwise(cuts) if held.offsets[start] < held.offsets[stop]]
+    similar = np.zeros((count, count), np.float32)
+    for products in (in_parallel if count > _LARGE else map)(within, used):
         similar += products
-    similar = np.triu(similar, 1)  # one half, mirrored, so that rounding cannot make it lopsided
+    np.fill_diagonal(similar, 0)
     return similar + similar.T
 
 
@@ -77,8 +78,11 @@ def _holdings(numbers: Rows, last_post: Array, out: Rows) -> None:
 def _dot_products(
     held: Rows, words: Rows, idf: Array, start: int, stop: int, space: _Space, products: Array
 ) -> None:
-    """The dot products of the segments' tf-idf pseudo-documents, summed word by word."""
-    used = 0
+    """The dot products of the segments' tf-idf pseudo-documents, summed word by word.
+
+    A pair's product is split between its two places in `products`.
+    """
+    used, before = 0, words.offsets[start]
     for post in range(start, stop):
         if held.offsets[post] < held.offsets[post + 1]:
             for use in range(words.offsets[post], words.offsets[post + 1]):
@@ -86,11 +90,8 @@ def _dot_products(
                 if word >= 0:
                     space.words[used] = word
                     used += space.latest[word] == 0
-                    space.earlier[use], space.latest[word], space.posts[use] = (
-                        space.latest[word],
-                        use + 1,
-                        post,
-                    )
+                    space.earlier[use - before], space.posts[use - before] = space.latest[word], post
+                    space.latest[word] = use - before + 1
     for word in space.words[:used]:
         holders, use = 0, space.latest[word]
         while use:
@@ -109,11 +110,13 @@ def _dot_products(
 
 @inner
 def _add_outer_product(counts: Array, holders: Array, weight: np.float32, products: Array) -> None:
-    for holder in holders:
+    dense = 12 * len(holders) > len(counts)
+    for i in range(len(holders)):
+        holder = np.uint64(holders[i])
         row, factor = products[holder], weight * counts[holder]
-        if 12 * len(holders) > len(counts):  # whole rows go through the vector unit
-            for other in range(len(counts)):
+        if dense:  # whole runs go through the vector unit
+            for other in range(holder, np.uint64(len(counts))):
                 row[other] += factor * counts[other]
         else:
-            for other in holders:
-                row[np.uint32(other)] += factor * counts[np.uint32(other)]
+            for j in range(np.uint64(i), np.uint64(len(holders))):
+                row[np.uint32(holders[j])] += factor * counts[np.uint32(holders[j])]
