@@ -10,9 +10,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
+from burstline.arrays import Array
 from burstline.detectors.contract import State
 from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA, TIME, Posts
+from burstline.run.clock import LATENESS, NEVER, stamp
 from burstline.settings import ReadOptions
 from burstline.sources.account import Account
 from burstline.sources.clean import clean
@@ -23,13 +25,14 @@ from burstline.sources.table import Table, overrides, require_columns, wanted_co
 Update: TypeAlias = pl.DataFrame | PandasFrame | Sequence[Mapping[str, Any]]
 
 _RECORDS = "the list of posts"
-_NEVER = -(2**62)
 _NO_POSTS = SCHEMA.to_frame()
 
 
 def read_update(posts: Update, options: ReadOptions) -> pl.DataFrame:
     """The columns of `SCHEMA`, in the order given. Ids may be null."""
     if isinstance(posts, pl.DataFrame):
+        if posts.schema == SCHEMA and not (posts["time"].has_nulls() or posts["text"].has_nulls()):
+            return posts
         table = read_polars(FRAME, posts.lazy(), wanted_columns(options)) if len(posts) else None
     elif isinstance(posts, list | tuple) and all(isinstance(post, Mapping) for post in posts):
         table = _read_records(posts, options) if posts else None
@@ -75,49 +78,57 @@ def _column(values: list[Any]) -> pl.Series:
 
 
 class Arrivals:
-    """Posts of one instant go in order of id, so those of the latest wait until a later one has come."""
+    """Puts posts on the clock. Those of one instant go in order of id, so they wait for a later one."""
 
     def __init__(self) -> None:
-        self._waiting = _NO_POSTS
-        self._clock = _NEVER  # the time of the last post let through
-        self._count = 0  # posts let through
+        self._doubted = _NO_POSTS  # from a post that leaps ahead, until it has its witnesses
+        self._waiting = _NO_POSTS  # of the latest instant
+        self.clock = NEVER
+        self.late = 0
 
-    def add(self, rows: pl.DataFrame) -> Posts:
+    def add(self, rows: pl.DataFrame, *, ended: bool = False) -> Posts:
         """The posts whose place in the stream is now settled."""
-        if not len(rows):
+        if not len(rows) and not ended:
             return _NO_POSTS
-        rows = self._waiting.vstack(rows)
-        times = rows["time"].to_physical().to_numpy()
-        waits = times == times.max()
-        settled = len(rows) - int(waits.sum())
-        if waits[settled:].all():  # as nearly always; slicing costs far less than filtering
-            rows, self._waiting = rows[:settled], rows[settled:].rechunk()
-        else:
-            rows, self._waiting = rows.filter(~waits), rows.filter(waits)
-        return self._let_through(rows)
+        rows = self._waiting.vstack(self._stamped(self._doubted.vstack(rows), ended))
+        settled = len(rows) if ended else int(np.searchsorted(_times(rows), self.clock))
+        rows, self._waiting = rows[:settled], rows[settled:].rechunk()
+        return identify(rows.rechunk(), Counter()).sort("time", "id") if settled else _NO_POSTS
 
-    def finish(self) -> Posts:
-        rows, self._waiting = self._waiting, _NO_POSTS
-        return self._let_through(rows)
+    def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
+        """Blank the text, links and author of the posts held here that are among these."""
+        gone = pl.col("id").is_in(ids) | pl.col("author").is_in(authors)
+        blanks = {"text": pl.lit(""), "author": None, "url": None, "links": None}
+        columns = {name: pl.when(gone).then(blank).otherwise(name) for name, blank in blanks.items()}
+        self._waiting, self._doubted = (
+            rows.with_columns(**columns) for rows in (self._waiting, self._doubted)
+        )
+
+    def held_ids(self) -> pl.Series:
+        return self._waiting.vstack(self._doubted)["id"].drop_nulls()
 
     def save(self) -> State:
-        return {"waiting": self._waiting, "arrivals": np.array([self._clock, self._count])}
+        counts = np.array([self.clock, self.late])
+        return {"waiting": self._waiting, "doubted": self._doubted, "arrivals": counts}
 
     def restore(self, state: State) -> None:
-        self._waiting = pl.DataFrame(state["waiting"])
-        self._clock, self._count = np.array(state["arrivals"]).tolist()
+        self._waiting, self._doubted = pl.DataFrame(state["waiting"]), pl.DataFrame(state["doubted"])
+        self.clock, self.late = np.array(state["arrivals"]).tolist()
 
-    def _let_through(self, rows: pl.DataFrame) -> Posts:
-        if not len(rows):
-            return _NO_POSTS
-        late = rows["time"].to_physical().to_numpy() <= self._clock
-        if late.any():  # an id made from its content could be that of a post which is through already
-            numbered = pl.format("late-{}", pl.int_range(pl.len()) + self._count)
-            rows = rows.with_columns(pl.col("id").fill_null(pl.when(pl.Series(late)).then(numbered)))
-        self._count += len(rows)
-        posts = identify(rows.rechunk(), Counter())
-        if len(posts) > 1:
-            posts = posts.sort("time", "id")
-        times = np.maximum(posts["time"].to_physical().to_numpy(), self._clock)
-        self._clock = int(times[-1])
-        return posts.with_columns(time=pl.Series(times).cast(TIME)) if late.any() else posts
+    def _stamped(self, rows: pl.DataFrame, ended: bool) -> pl.DataFrame:
+        times = _times(rows)
+        stamps = stamp(times, self.clock, ended)
+        self.clock = int(stamps.max(initial=self.clock))
+        done, offered = len(stamps), len(rows)
+        self._doubted = (
+            _NO_POSTS if done == offered else rows[done:].filter(times[done:] >= self.clock - LATENESS)
+        )
+        rows = rows[:done]
+        if (stamps != times[:done]).any():
+            rows = rows.with_columns(time=pl.Series(stamps).cast(TIME)).filter(stamps != NEVER)
+        self.late += offered - len(rows) - len(self._doubted)
+        return rows
+
+
+def _times(rows: pl.DataFrame) -> Array:
+    return rows["time"].to_physical().to_numpy(writable=True)

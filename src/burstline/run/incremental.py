@@ -1,21 +1,26 @@
 """Detecting events in posts as they arrive."""
 
-from datetime import timedelta
+import warnings
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
+import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
-from burstline.posts import Posts
+from burstline.posts import MINUTE, SCHEMA, Posts
 from burstline.run import snapshot
 from burstline.run.arrivals import Arrivals, Update, read_update
 from burstline.run.batch import ranked, split_options, streaming_detector
+from burstline.run.clock import LATENESS, NEVER
 from burstline.run.streaming import BATCH
-from burstline.settings import DEFAULT_METHOD, METHODS, STREAMING_METHODS
+from burstline.settings import DEFAULT_METHOD, METHODS
 from burstline.sources.narrow import Narrowing
+from burstline.sources.table import counted
 from burstline.text.words import WordReader
 
 _READ_OPTIONS = ("timezone", "lang", "date_order")
@@ -29,10 +34,8 @@ class Detector:
     """
 
     def __init__(self, method: str = DEFAULT_METHOD, *, ongoing: bool = False, **options: Any) -> None:
-        if method not in STREAMING_METHODS:
-            raise BurstlineError(
-                f"A Detector cannot use the method {method!r}. Choose {' or '.join(STREAMING_METHODS)}."
-            )
+        if method not in METHODS:
+            raise BurstlineError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
         allowed = (*METHODS[method], *_READ_OPTIONS, "ongoing")
         if unknown := options.keys() - allowed:
             raise BurstlineError(
@@ -48,20 +51,59 @@ class Detector:
         """Take the next posts, and return the events that are new or changed, strongest first.
 
         Each replaces the earlier one with its id, and those whose ids are in its `absorbed`. Posts of the
-        latest instant count once a later post has come. A late post counts as arriving now.
+        latest instant count once a later post has come. A post up to 15 minutes late counts as arriving now.
         """
+        rows, late = read_update(posts, self._reading), self.late
+        settled = self.add(rows if rows["time"].is_sorted() else rows.sort("time", maintain_order=True))
+        if self.late > late:
+            warnings.warn(
+                f"Left out {counted(self.late - late, 'post')} over {LATENESS // MINUTE} minutes late.",
+                stacklevel=2,
+            )
+        return self.changes() if settled else []
+
+    def add(self, posts: pl.DataFrame) -> bool:
+        """Take posts with the columns of `read_posts`, in order of arrival. Return whether any counts yet."""
         if self._finished:
             raise BurstlineError("This Detector has finished. Make a new one, or load one saved earlier.")
-        settled = self._arrivals.add(read_update(posts, self._reading))
-        return self._wanted(self._detector.changes()) if self._take(settled) else []
+        return self._take(self._arrivals.add(posts))
+
+    def changes(self, *, new_only: bool = False) -> list[Event]:
+        """The events that are new or changed since they were last returned. `new_only` costs far less."""
+        return self._wanted(self._detector.changes(new_only=new_only))
+
+    def forget(self, ids: Sequence[str] = (), authors: Sequence[str] = ()) -> None:
+        """Blank the text, links and author of deleted posts. Their ids stay, and so do the counts."""
+        if ids or authors:
+            self._arrivals.forget(ids, authors)
+            self._detector.forget(ids, authors)
+
+    def held_ids(self) -> pl.Series:
+        """The posts that are part of an open event, or may yet be."""
+        return pl.concat([self._detector.held_ids(), self._arrivals.held_ids()])
+
+    @property
+    def clock(self) -> datetime | None:
+        """How far the stream has come, in the posts' own time."""
+        clock = self._arrivals.clock
+        return None if clock == NEVER else datetime.fromtimestamp(0, UTC) + timedelta(microseconds=clock)
+
+    @property
+    def late(self) -> int:
+        """How many posts came too late to count."""
+        return self._arrivals.late
+
+    @property
+    def open_stories(self) -> int:
+        return self._detector.open_stories
 
     def finish(self) -> list[Event]:
         """End the stream, and return the events that are still owed."""
-        self._take(self._arrivals.finish())
+        self._take(self._arrivals.add(SCHEMA.to_frame(), ended=True))
         owed, self._finished = [] if self._finished else self._detector.finish(), True
         return self._wanted(owed)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str] | BinaryIO) -> None:
         """Write all that `load` needs to one file, which replaces an earlier one only once it is complete."""
         options = {
             name: f"{value.total_seconds():f}s" if isinstance(value, timedelta) else value
@@ -69,12 +111,12 @@ class Detector:
         }
         facts = {"options": options, "ongoing": self._ongoing, "finished": self._finished}
         state = {**self._detector.save(), **self._arrivals.save(), "languages": self._reader.history}
-        snapshot.write(Path(path), facts, state)
+        snapshot.write(_place(path), facts, state)
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Detector":
+    def load(cls, path: str | PathLike[str] | BinaryIO) -> "Detector":
         """A detector that goes on exactly as the saved one would have."""
-        with snapshot.reading(Path(path)) as (facts, state):
+        with snapshot.reading(_place(path)) as (facts, state):
             loaded = cls(ongoing=facts["ongoing"], **facts["options"])
             loaded._finished = facts["finished"]
             loaded._detector.restore(state)
@@ -92,3 +134,7 @@ class Detector:
 
     def _wanted(self, events: list[Event]) -> list[Event]:
         return ranked([event for event in events if self._ongoing or event.status != ONGOING])
+
+
+def _place(path: str | PathLike[str] | BinaryIO) -> Path | BinaryIO:
+    return Path(path) if isinstance(path, str | PathLike) else path

@@ -1,0 +1,41 @@
+"""What every live source hands on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+
+from burstline.posts import SCHEMA
+from burstline.settings import ReadOptions
+from burstline.sources.platforms import Deletions
+
+TICK = 0.1  # seconds for which a feed gathers posts before it hands them on
+MOST = 20_000  # posts in one arrival, roughly
+NO_POSTS = SCHEMA.to_frame()
+
+
+class Arrival(NamedTuple):
+    posts: pl.DataFrame  # of `SCHEMA`, in order of arrival; a post that is read again has the same id
+    deletions: Deletions
+    cursor: str | None  # resumes after these posts
+    notes: list[str]  # sentences about gaps, reconnections and malformed frames
+
+
+@dataclass(frozen=True)
+class FeedOptions:
+    url: str | None = None
+    speed: float | None = None  # of a replay, as a multiple of real time; None is as fast as possible
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True)
+class Feed:
+    """Arrivals, which are empty while nothing comes. Nothing is read before the first is asked for."""
+
+    name: str  # the same for the same stream, and fit for a file's name
+    is_replay: bool
+    arrivals: Iterator[Arrival]
+
+    def __iter__(self) -> Iterator[Arrival]:
+        return self.arrivals

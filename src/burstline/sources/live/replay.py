@@ -1,0 +1,54 @@
+"""Files, played as if their posts were arriving."""
+
+import threading
+import time
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from burstline.posts import SECOND
+from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival, FeedOptions
+from burstline.sources.platforms import Deletions
+from burstline.sources.stream import open_stream
+
+
+def replay(
+    paths: list[str], options: FeedOptions, cursor: str | None, stop: threading.Event
+) -> Iterator[Arrival]:
+    """The cursor is the last post's time and id, so it still holds when a file has grown."""
+    stream = open_stream(paths, options.reading)
+    yield Arrival(NO_POSTS, Deletions(), cursor, stream.summary.notes)
+    batches = stream.batches(MOST)
+    if cursor:
+        batches = _after(batches, cursor)
+    if options.speed:
+        batches = _paced(batches, options.speed, stop)
+    for posts in batches:
+        if stop.is_set():
+            return
+        if len(posts):
+            cursor = f"{posts['time'].to_physical()[-1]} {posts['id'][-1]}"
+        yield Arrival(posts, Deletions(), cursor, [])
+
+
+def _after(batches: Iterator[pl.DataFrame], cursor: str) -> Iterator[pl.DataFrame]:
+    last_time, _, last_id = cursor.partition(" ")
+    ahead = pl.col("time").to_physical() - int(last_time)
+    unread = (ahead > 0) | ((ahead == 0) & (pl.col("id") > last_id))
+    return filter(len, (posts.filter(unread) for posts in batches))
+
+
+def _paced(batches: Iterator[pl.DataFrame], speed: float, stop: threading.Event) -> Iterator[pl.DataFrame]:
+    first, began = None, 0.0
+    for posts in batches:
+        times = posts["time"].to_physical().to_numpy()
+        if first is None:
+            first, began = times[0], time.monotonic()
+        due, done = began + (times - first) / SECOND / speed, 0
+        while done < len(posts):
+            if due[-1] > time.monotonic():
+                stop.wait(TICK)
+            ready = int(np.searchsorted(due, time.monotonic(), side="right"))
+            yield posts[done:ready]
+            done = ready
