@@ -4,9 +4,9 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
@@ -33,9 +33,10 @@ _DAMAGE = (
 )
 
 
-def write(path: Path, facts: dict[str, Any], state: State) -> None:
+def write(place: Path | BinaryIO, facts: dict[str, Any], state: State) -> None:
     arrays = {}
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    opening = replacing(place) if isinstance(place, Path) else nullcontext(place)
+    with opening as file, zipfile.ZipFile(file, "w") as archive:
         for name, part in state.items():
             if isinstance(part, np.ndarray):
                 arrays[name] = dtype_to_descr(part.dtype), part.shape
@@ -47,10 +48,11 @@ def write(path: Path, facts: dict[str, Any], state: State) -> None:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[tuple[dict[str, Any], State]]:
+def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
     """The facts and state that were written. If the caller cannot use them, that too is damage."""
+    path = place if isinstance(place, Path) else "The snapshot"
     try:
-        with zipfile.ZipFile(path.expanduser()) as archive:
+        with zipfile.ZipFile(place.expanduser() if isinstance(place, Path) else place) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["version"] > VERSION:
                 raise BurstlineError(f"{path} was saved by a newer Burstline. Upgrade to load it.")
