@@ -1,0 +1,137 @@
+"""From a blocking source of JSON frames to arrivals, through a thread and a bounded queue."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from queue import Full, Queue
+from typing import TypeAlias
+
+import polars as pl
+
+from burstline.errors import BurstlineError
+from burstline.posts import SCHEMA
+from burstline.settings import ReadOptions
+from burstline.sources.account import Account
+from burstline.sources.clean import clean
+from burstline.sources.identity import identify
+from burstline.sources.json_records import read_frames
+from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival
+from burstline.sources.narrow import Narrowing
+from burstline.sources.platforms import Deletions
+from burstline.sources.table import wanted_columns
+from burstline.sources.times import DateOrder
+
+Item: TypeAlias = tuple[bytes, str | None] | str
+"""A frame with the cursor that resumes after it, or a note."""
+Source: TypeAlias = Callable[[threading.Event], Iterator[Item]]
+"""It runs in its own thread, and should end soon after the event is set."""
+
+LONGEST_FRAME = 1 << 24  # bytes
+_QUIET = 60  # seconds between reports of malformed frames
+
+
+def pump(
+    source: Source, reader: "FrameReader", cursor: str | None, stop: threading.Event
+) -> Iterator[Arrival]:
+    queue: Queue[Item | Exception | None] = Queue(2 * MOST)
+    halt = threading.Event()
+    threading.Thread(target=_fill, args=(source, queue, halt), name="feed", daemon=True).start()
+    try:
+        while not stop.is_set():
+            if queue.qsize() < MOST:
+                stop.wait(TICK)
+            frames, notes, failure, ended = [], [], None, False
+            for _ in range(min(queue.qsize(), MOST)):
+                item = queue.get_nowait()
+                if isinstance(item, tuple):
+                    frames.append(item[0])
+                    cursor = item[1] or cursor
+                elif isinstance(item, str):
+                    notes.append(item)
+                else:
+                    failure, ended = item, True
+            posts, deletions = reader.read(frames)
+            yield Arrival(posts, deletions, cursor, notes + reader.notes(ended))
+            if failure:
+                raise failure
+            if ended:
+                reader.require_posts()
+                return
+    finally:
+        halt.set()
+
+
+def _fill(source: Source, queue: Queue[Item | Exception | None], halt: threading.Event) -> None:
+    def put(item: Item | Exception | None) -> bool:
+        while not halt.is_set():
+            with suppress(Full):
+                queue.put(item, timeout=TICK)
+                return True
+        return False
+
+    try:
+        if all(map(put, source(halt))):
+            put(None)
+    except Exception as error:  # raised again in the thread that reads the feed
+        put(error)
+
+
+def lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Each line as soon as it is whole. An endless one is cut, and so counts as malformed."""
+    rest = b""
+    for chunk in chunks:
+        *whole, rest = (rest + chunk).split(b"\n")
+        yield from whole
+        if len(rest) > LONGEST_FRAME:
+            yield rest[:1]
+            rest = b""
+    if rest:
+        yield rest
+
+
+class FrameReader:
+    """The file readers' parsing, a few frames at a time. `mend` suits the rows to one service."""
+
+    def __init__(
+        self, name: str, options: ReadOptions, mend: Callable[[pl.DataFrame], pl.DataFrame] | None = None
+    ) -> None:
+        self._name, self._options, self._mend = name, options, mend
+        self._narrowing, self._order = Narrowing(options), DateOrder(options.date_order)
+        self._account = Account(name, "frame", options.strict)
+        self._said: set[str] = set()
+        self._frames = self._posts = 0
+        self._quiet_until = 0.0
+
+    def read(self, frames: list[bytes]) -> tuple[pl.DataFrame, Deletions]:
+        if not frames:
+            return NO_POSTS, Deletions()
+        table, deletions = read_frames(frames, self._name, wanted_columns(self._options))
+        table.rows = table.rows.with_columns(pl.col("place") + self._frames)
+        table.skipped = {reason: places + self._frames for reason, places in table.skipped.items()}
+        self._frames += len(frames)
+        if not len(table.rows):
+            self._account.skip(table.skipped)
+            return NO_POSTS, deletions
+        rows = clean(table, self._options, self._account, self._order)
+        self._posts += len(rows)
+        rows = self._narrowing.apply(self._mend(rows) if self._mend else rows, [])
+        return identify(rows.with_row_index(), Counter()).sort("index").select(SCHEMA.names()), deletions
+
+    def notes(self, ended: bool) -> list[str]:
+        """What was assumed, once, and what was skipped, now and then."""
+        if not ended and time.monotonic() < self._quiet_until:
+            return []
+        notes = [note for note in dict.fromkeys(self._account.summary()) if note not in self._said]
+        self._said.update(self._account.notes)
+        self._account = Account(self._name, "frame", self._options.strict)
+        if notes:
+            self._quiet_until = time.monotonic() + _QUIET
+        return notes
+
+    def require_posts(self) -> None:
+        if self._frames and not self._posts:
+            raise BurstlineError(
+                f"{self._name} held no posts. Send one JSON object a line, each with a time and a text."
+            )

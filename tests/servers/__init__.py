@@ -1,0 +1,1 @@
+"""Servers on loopback that follow the services' protocols."""
