@@ -69,7 +69,7 @@ class DumpServer:
                     cause = f"{self._host} answered {response.status_code} for {path}"
                     if response.status_code not in _PASSING:
                         raise BurstlineError(f"{cause}. Give your address with --contact, or try a --mirror.")
-                    pause = _seconds(response.headers.get("Retry-After", ""))
+                    pause = retry_seconds(response.headers.get("Retry-After", ""))
             except httpx.RequestError as error:
                 cause, pause = f"The connection to {self._host} failed ({error})", _PAUSE
             if pause > _LONGEST_PAUSE:
@@ -81,9 +81,9 @@ class DumpServer:
         raise BurstlineError(f"{cause}. Run the command again later: it resumes where it stopped.")
 
 
-def _seconds(retry_after: str) -> float:
+def retry_seconds(retry_after: str) -> float:
     """The header holds either seconds or a date."""
-    if retry_after.isdecimal():
+    if retry_after.replace(".", "", 1).isdecimal():
         return float(retry_after)
     try:
         return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())

@@ -1,0 +1,99 @@
+"""The alerts that have yet to arrive. They hold no text, which is read from the events when it is sent."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from typing import NamedTuple
+
+import msgspec
+
+from burstline.events import Event
+
+STALE = 3600  # seconds, after which an event goes in a digest
+LULL = 60  # seconds without another late event, which show that the backlog is read
+
+SCHEMA = """
+CREATE TABLE alerts (  -- every event that was considered; times are Unix seconds of post time
+    event_id TEXT PRIMARY KEY,
+    detected REAL NOT NULL, ended REAL NOT NULL, score REAL NOT NULL,
+    wanted INTEGER NOT NULL,  -- by --only and --mute
+    settled INTEGER NOT NULL DEFAULT 0,  -- it gets no further alert
+    spent REAL  -- when its alert was taken from the budget
+);
+CREATE INDEX alerts_by_detection ON alerts (detected);
+CREATE INDEX alerts_by_spending ON alerts (spent);
+
+CREATE TABLE outbox (  -- a row leaves once it is delivered; times are Unix seconds on the wall clock
+    webhook TEXT NOT NULL,  -- a hash of its URL
+    event_id TEXT NOT NULL,
+    queued REAL NOT NULL,
+    late INTEGER NOT NULL,  -- it waits for a digest
+    digest TEXT,  -- fixed before sending, so that a repeat has the same id and events
+    not_before REAL NOT NULL DEFAULT 0,
+    UNIQUE (webhook, event_id)
+);
+"""
+_ROWS = "webhook = ? AND event_id IN (SELECT value FROM json_each(?))"
+
+
+class Alert(NamedTuple):
+    id: str
+    is_digest: bool
+    event_ids: list[str]
+
+
+def add(db: sqlite3.Connection, webhook: str, event_id: str, late: bool) -> None:
+    db.execute(
+        "INSERT INTO outbox (webhook, event_id, queued, late) VALUES (?, ?, ?, ?)",
+        [webhook, event_id, time.time(), late],
+    )
+
+
+def waiting(db: sqlite3.Connection, webhook: str) -> int:
+    return int(db.execute("SELECT count(*) FROM outbox WHERE webhook = ?", [webhook]).fetchone()[0])
+
+
+def next_alert(db: sqlite3.Connection, webhook: str, closing: bool) -> Alert | None:
+    """What to send now. Late events are held until no more are coming, so that they make one digest."""
+    now = time.time()
+    due = "FROM outbox WHERE webhook = :webhook AND not_before <= :now"
+    old = f"(late OR queued < :now - {STALE})"
+    given = {"webhook": webhook, "now": now}
+
+    if begun := db.execute(f"SELECT digest {due} AND digest IS NOT NULL LIMIT 1", given).fetchone():
+        rows = db.execute("SELECT event_id FROM outbox WHERE webhook = ? AND digest = ?", [webhook, *begun])
+        return Alert(begun[0], True, [event_id for (event_id,) in rows])
+
+    fresh = db.execute(f"SELECT event_id {due} AND NOT {old} ORDER BY rowid LIMIT 1", given).fetchone()
+    late = dict(db.execute(f"SELECT event_id, queued {due} AND {old} ORDER BY rowid", given))
+    if late and (fresh or closing or now - max(late.values()) >= LULL or now - min(late.values()) >= STALE):
+        ids = json.dumps(list(late))
+        digest = "digest-" + hashlib.sha256(ids.encode()).hexdigest()[:16]
+        db.execute(f"UPDATE outbox SET digest = ? WHERE {_ROWS}", [digest, webhook, ids])
+        return Alert(digest, True, list(late))
+    return Alert(fresh[0], False, [fresh[0]]) if fresh else None
+
+
+def events_of(db: sqlite3.Connection, alert: Alert) -> list[Event]:
+    """As they are now, strongest first, without those that merged into an event with its own alert."""
+    rows = db.execute(
+        "SELECT body FROM events WHERE id IN (SELECT value FROM json_each(?)) AND NOT EXISTS "
+        "(SELECT 1 FROM alerts WHERE event_id = absorbed_by AND spent IS NOT NULL) ORDER BY score DESC, id",
+        [json.dumps(alert.event_ids)],
+    )
+    return [msgspec.json.decode(body, type=Event) for (body,) in rows]
+
+
+def remove(db: sqlite3.Connection, webhook: str, alert: Alert) -> None:
+    db.execute(f"DELETE FROM outbox WHERE {_ROWS}", [webhook, json.dumps(alert.event_ids)])
+
+
+def postpone(db: sqlite3.Connection, webhook: str, alert: Alert, seconds: float) -> None:
+    given = [time.time() + seconds, webhook, json.dumps(alert.event_ids)]
+    db.execute(f"UPDATE outbox SET not_before = ? WHERE {_ROWS}", given)
+
+
+def reopen(db: sqlite3.Connection, webhook: str, alert: Alert) -> None:
+    """Let a digest that surely did not arrive take in more events."""
+    db.execute("UPDATE outbox SET digest = NULL WHERE webhook = ? AND digest = ?", [webhook, alert.id])
