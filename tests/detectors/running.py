@@ -24,7 +24,7 @@ class Run:
     def feed(self, posts, size=5000, closed_only=False):
         for batch in posts.iter_slices(size):
             self.placements.append(self.detector.add(batch, WordReader("en").read(batch["text"])))
-            self._take(self.detector.changes(closed_only=closed_only))
+            self._take(self.detector.closed()() if closed_only else self.detector.changes())
         return self
 
     def finish(self):

@@ -1,6 +1,6 @@
 """What every streaming detector does. Time is the posts' time, and the size of a batch changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 import polars as pl
@@ -12,6 +12,9 @@ from burstline.text.words import Words
 
 State: TypeAlias = dict[str, Array | pl.DataFrame]
 """Plain arrays and tables, which can be stored without pickle. They are copies, safe to keep."""
+
+Describing: TypeAlias = Callable[[], list[Event]]
+"""The work of describing some events, which any thread may do while the detector goes on."""
 
 
 class Placement(NamedTuple):
@@ -26,12 +29,14 @@ class StreamingDetector(Protocol):
     def add(self, posts: Posts, words: Words) -> Placement:
         """Take the next posts, none of them earlier than those before."""
 
-    def changes(self, *, closed_only: bool = False, new_only: bool = False) -> list[Event]:
+    def changes(self, *, new_only: bool = False) -> list[Event]:
         """The events that are new or have changed since they were last returned.
 
-        With `closed_only`, just those that can change no more, so that a file's events are described once.
         With `new_only`, it may leave out those that have been returned before.
         """
+
+    def closed(self) -> Describing:
+        """Just the changed events that can change no more, so that a file's events are described once."""
 
     def finish(self) -> list[Event]:
         """End the stream, and return the events that are still owed."""

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from burstline.detectors.archive import Archive
-from burstline.detectors.contract import Placement, State
+from burstline.detectors.contract import Describing, Placement, State
 from burstline.detectors.windows import Span, spans
 from burstline.events import Event
 from burstline.posts import Posts
@@ -53,9 +53,12 @@ class Windowed:
         numbers = np.arange(self._posts - len(posts), self._posts)
         return Placement(numbers, np.zeros(len(posts), np.float32), _NO_MERGES)
 
-    def changes(self, *, closed_only: bool = False, new_only: bool = False) -> list[Event]:
+    def changes(self, *, new_only: bool = False) -> list[Event]:
         events, self._owed = self._owed, []
         return events
+
+    def closed(self) -> Describing:
+        return self.changes().copy
 
     def finish(self) -> list[Event]:
         if self._held:

@@ -1,6 +1,6 @@
 """Replaying a finished input through a streaming detector."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import polars as pl
 
 from burstline import progress
 from burstline.detectors.archive import after_merges
-from burstline.detectors.contract import Placement, StreamingDetector
+from burstline.detectors.contract import Describing, Placement, StreamingDetector
 from burstline.events import Event
 from burstline.posts import Posts
 from burstline.settings import Settings
@@ -37,14 +37,20 @@ def replay(
     def read(posts: Posts) -> tuple[Posts, Words]:
         return posts, reader.read(posts["text"], posts["lang"])
 
-    events, placements, done = [], [], 0
-    for posts, words in ahead(read, stream.batches(BATCH)):
-        progress.report("Finding events", done / stream.summary.posts)
-        placements.append(detector.add(posts, words))
-        if observe:
-            observe(words)
-        events += detector.changes(closed_only=True)
-        done += len(posts)
+    placements = []
+
+    def follow() -> Iterator[Describing]:
+        done = 0
+        for posts, words in ahead(read, stream.batches(BATCH)):
+            progress.report("Finding events", done / stream.summary.posts)
+            placements.append(detector.add(posts, words))
+            if observe:
+                observe(words)
+            done += len(posts)
+            yield detector.closed()
+
+    # Only the detector must go post by post. One thread reads before it, and another describes after it.
+    events = [event for some in ahead(lambda describe: describe(), follow()) for event in some]
     return Replay(events + detector.finish(), detector.notes(), placements)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from burstline.arrays import Array
 from burstline.detectors.archive import Archive
-from burstline.detectors.contract import Placement, State
+from burstline.detectors.contract import Describing, Placement, State
 from burstline.detectors.describe import Finding, describe
 from burstline.detectors.first_story.hyperplanes import buckets_of
 from burstline.detectors.first_story.neighbours import MEMORY, Index, search
@@ -63,15 +63,13 @@ class FirstStory:
             self._archive.sweep(self._wanted)
         return Placement(links.threads.copy(), 1 - cosines, _NO_MERGES)
 
-    def changes(self, *, closed_only: bool = False, new_only: bool = False) -> list[Event]:
+    def changes(self, *, new_only: bool = False) -> list[Event]:
         if not new_only:
             self._mark_blanked()
-        due = self._candidates["due"] <= self._clock
-        closed = due & ~self._open(self._candidates["spell"], self._candidates["start"])
-        asked = closed | (due & (self._candidates["told"] == 0)) if new_only else due
-        events = self._tell(closed if closed_only else asked)
-        self._candidates = self._candidates[~closed]
-        return events
+        return self._report(self._candidates["told"] == 0 if new_only else True)
+
+    def closed(self) -> Describing:
+        return self._report(False).copy
 
     def finish(self) -> list[Event]:
         self._mark_blanked()
@@ -113,6 +111,13 @@ class FirstStory:
         self._archive.restore(state)
         self._candidates = np.array(state["candidates"])
         self._posts, self._clock, self._largest = np.array(state["progress"]).tolist()
+
+    def _report(self, even_if_open: Array | bool) -> list[Event]:
+        due = self._candidates["due"] <= self._clock
+        closed = due & ~self._open(self._candidates["spell"], self._candidates["start"])
+        events = self._tell(closed | (due & even_if_open))
+        self._candidates = self._candidates[~closed]
+        return events
 
     def _mark_blanked(self) -> None:
         told = self._candidates["told"]

@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from burstline.detectors.archive import Archive
+from burstline.arrays import Array
+from burstline.detectors.archive import Members
 from burstline.detectors.describe import Finding, describe
 from burstline.detectors.fused.reports import Report
 from burstline.detectors.naming import name_groups
@@ -26,19 +27,16 @@ def score(report: Report, sources: int, expected: float, newsworthiness: float) 
     )
 
 
-def events_of(reports: list[Report], archive: Archive, zone: ZoneInfo) -> list[Event]:
-    if not reports:
-        return []
-    stories, which = np.unique([report.story for report in reports], return_inverse=True)
-    members = archive.members(stories)
-    posts = members.posts
+def events_of(reports: list[Report], members: Members, which: Array, zone: ZoneInfo) -> list[Event]:
+    """Report i is of the story `which[i]` among the members."""
+    posts = members.posts[members.rows]
     numbers, languages, authors, wordings, reposts = (
         posts[name].to_numpy() for name in ("number", "language", "author_key", "wording", "repost")
     )
     times, unsigned = posts["time"].to_physical().to_numpy(), posts["unsigned"].to_numpy()
     groups = []
     for report, story in zip(reports, which, strict=True):
-        rows = members.of(story)
+        rows = np.arange(members.offsets[story], members.offsets[story + 1])
         groups.append(rows[slice(*np.searchsorted(numbers[rows], (report.first, report.stop)))])
     sample = read_sample(groups, posts["text"], languages)
 

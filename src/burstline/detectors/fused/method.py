@@ -1,7 +1,8 @@
 """The stages of the fused method, hour by hour."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import msgspec
@@ -11,14 +12,14 @@ import polars as pl
 from burstline.arrays import Array
 from burstline.detectors.archive import Archive
 from burstline.detectors.authors import author_keys
-from burstline.detectors.contract import Placement, State
+from burstline.detectors.contract import Describing, Placement, State
 from burstline.detectors.describe import moment
 from burstline.detectors.fused.bursts import LEAST_HISTORY
 from burstline.detectors.fused.evidence import events_of
 from burstline.detectors.fused.follow import Bar, Batch, Memory, follow
 from burstline.detectors.fused.journal import Journal
 from burstline.detectors.fused.ongoing import ongoing_topics
-from burstline.detectors.fused.reports import Reports
+from burstline.detectors.fused.reports import Report, Reports
 from burstline.detectors.fused.terms import Terms, weigh
 from burstline.detectors.fused.tuning import Tuning
 from burstline.events import Event
@@ -82,13 +83,20 @@ class Fused:
         self.verdicts = journal.verdicts
         return Placement(journal.stories.copy(), journal.novelty, merges)
 
-    def changes(self, *, closed_only: bool = False, new_only: bool = False) -> list[Event]:
-        return self._tell(self._now() if closed_only else math.inf, self._now(), new_only)
+    def changes(self, *, new_only: bool = False) -> list[Event]:
+        if not new_only:
+            self._mark_blanked()
+        return self._tell(lambda report: not (new_only and report.told), self._now())()
+
+    def closed(self) -> Describing:
+        self._mark_blanked()
+        return self._tell(lambda _: False, self._now())
 
     def finish(self) -> list[Event]:
         if self._progress.warm_at is None:
             self._note_topics(self._progress.clock)
-        return self._tell(math.inf, math.inf)
+        self._mark_blanked()
+        return self._tell(lambda _: True, math.inf)()
 
     def notes(self) -> list[str]:
         if (warm_at := self._progress.warm_at) is not None:
@@ -162,18 +170,16 @@ class Fused:
         keys = spread(notes["story"] + self._progress.origin).tolist()
         self._progress.reports.add_topics(notes, keys, time)
 
-    def _tell(self, closing_by: float, now: float, new_only: bool = False) -> list[Event]:
-        if not new_only:
-            self._mark_blanked()
+    def _tell(self, even_if_open: Callable[[Report], bool], now: float) -> Describing:
         reports = self._progress.reports
-        owed = [report for report in reports.all() if report.changed and report.closes <= closing_by]
-        if new_only:  # one that has closed is about to be dropped, so it cannot wait
-            owed = [report for report in owed if not report.told or report.closes <= now]
-        events = events_of(owed, self._archive, self._zone)
+        owed = [r for r in reports.all() if r.changed and (r.closes <= now or even_if_open(r))]
         for report in owed:
             report.changed, report.told = False, True
         reports.drop_closed(now)
-        return events
+        if not owed:
+            return list
+        stories, which = np.unique([report.story for report in owed], return_inverse=True)
+        return partial(events_of, owed, self._archive.members(stories), which, self._zone)
 
     def _mark_blanked(self) -> None:
         blanked = set(self._archive.blanked_stories().tolist())
