@@ -26,6 +26,8 @@ STREAMING_METHODS = ("fused", "first-story")  # these take a post at a time, and
 DEFAULT_METHOD = "fused"
 DEFAULT_PROJECT = "en"
 DEFAULT_NEW_PAGE_VIEWS = 1000
+DEFAULT_MIRROR = "https://dumps.wikimedia.org"
+DEFAULT_KEEP = "1d"
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from burstline import __version__
-from burstline.cli import convert, demo, detect, evaluate, explain, segment, wiki
+from burstline.cli import convert, demo, detect, evaluate, explain, export, segment, watch, wiki
 from burstline.errors import BurstlineError
 from burstline.output.wording import plain
 
@@ -17,6 +17,8 @@ _INTERRUPTED = 130  # as shells report Ctrl-C
 @click.group(
     commands=[
         detect.detect,
+        watch.watch,
+        export.export,
         explain.explain,
         convert.convert,
         demo.demo,

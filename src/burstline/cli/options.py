@@ -6,7 +6,13 @@ from typing import Any, TypeAlias
 
 import click
 
-from burstline.settings import DEFAULT_METHOD, DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT, METHODS
+from burstline.settings import (
+    DEFAULT_METHOD,
+    DEFAULT_MIRROR,
+    DEFAULT_NEW_PAGE_VIEWS,
+    DEFAULT_PROJECT,
+    METHODS,
+)
 
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -55,7 +61,9 @@ spike_options = _group(
     ),
 )
 
-settings_options = _group(
+mirror_option = _option("--mirror", "URL", "The server of page views.", default=DEFAULT_MIRROR)
+
+method_options = _group(
     method_option,
     sensitivity_option,
     _option("--window", "LENGTH", "The time window of Twevent and EDCoW, such as 1h.  [default: 1d]"),
@@ -67,6 +75,10 @@ settings_options = _group(
     _option("--min-size", "N", "Posts that a first-story thread needs.  [default: 30]", type=int),
     _option("--deferral", "LENGTH", "How long first-story waits for follow-ups.  [default: 10m]"),
     _option("--rank", "size|users", "How first-story orders its events.  [default: users]"),
+)
+
+settings_options = _group(
+    method_options,
     _option(
         "--pageviews", "PATH", "Confirm events by these Wikipedia page views; repeatable.", multiple=True
     ),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from burstline.cli.options import spike_options
+from burstline.cli.options import mirror_option, spike_options
 from burstline.cli.wiki_lag import lag
 from burstline.errors import BurstlineError
 
@@ -21,9 +21,7 @@ def wiki() -> None:
 @click.option("--from", "start", metavar="TIME", required=True, help="The start, such as 2024-05-01 06:00.")
 @click.option("--to", "end", metavar="TIME", required=True, help="The end, which is not included.")
 @click.option("-o", "--output", "folder", metavar="DIR", required=True, help="The folder for the files.")
-@click.option(
-    "--mirror", metavar="URL", default="https://dumps.wikimedia.org", show_default=True, help="The server."
-)
+@mirror_option
 @click.option("--contact", metavar="ADDRESS", help="Your email or web address, which Wikimedia asks for.")
 def pageviews(start: str, end: str, folder: str, mirror: str, contact: str | None) -> None:
     """Download hourly page views, about 60 MB an hour.

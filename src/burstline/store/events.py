@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from burstline.events import Event
+from burstline.posts import TIME
 from burstline.store.database import listed
 from burstline.store.posts import keys_of
 
@@ -27,8 +28,12 @@ def microseconds(moment: datetime) -> int:
     return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
-def is_known(db: sqlite3.Connection, event: Event) -> bool:
-    return db.execute("SELECT 1 FROM events WHERE id = ?", [event.id]).fetchone() is not None
+def is_known(db: sqlite3.Connection, event_id: str) -> bool:
+    return db.execute("SELECT 1 FROM events WHERE id = ?", [event_id]).fetchone() is not None
+
+
+def get(db: sqlite3.Connection, event_id: str) -> Event:
+    return read_event(db.execute("SELECT body FROM events WHERE id = ?", [event_id]).fetchone()[0])
 
 
 def write(db: sqlite3.Connection, event: Event) -> None:
@@ -82,6 +87,20 @@ def whole(db: sqlite3.Connection, status: str) -> Iterator[Event]:
             [event.id],
         )
         yield replace(event, post_ids=[post_id for (post_id,) in ids])
+
+
+def post_table(db: sqlite3.Connection, events: list[Event], timezone: str) -> pl.DataFrame:
+    """A row per event and post, in the order of the events and then of time."""
+    rows = db.execute(
+        """SELECT event_id, posts.id, time, author, text, url FROM json_each(?) AS listed
+        JOIN event_posts ON event_id = value JOIN posts ON posts.key = event_posts.key
+        ORDER BY listed.key, time, posts.id""",
+        [listed([event.id for event in events])],
+    )
+    names = ("event_id", "post_id", "time", "author", "text", "link")
+    schema = {name: pl.Int64 if name == "time" else pl.String for name in names}
+    table = pl.DataFrame(rows.fetchall(), schema, orient="row")
+    return table.with_columns(pl.col("time").cast(TIME).dt.convert_time_zone(timezone))
 
 
 def _set_posts(db: sqlite3.Connection, event_id: str, ids: list[str]) -> None:

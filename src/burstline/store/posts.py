@@ -8,7 +8,7 @@ import polars as pl
 
 from burstline.arrays import Array
 from burstline.hashing import hash_texts
-from burstline.posts import MINUTE, SCHEMA, TIME
+from burstline.posts import DAY, MINUTE, SCHEMA, TIME
 from burstline.store.database import listed
 
 _BATCH = 50_000
@@ -33,9 +33,15 @@ def unseen(db: sqlite3.Connection, posts: pl.DataFrame) -> pl.DataFrame:
     return posts.filter(keys.is_first_distinct() & ~keys.is_in(repeats.implode()))
 
 
-def add(db: sqlite3.Connection, posts: pl.DataFrame, first_number: int, clock: int | None) -> None:
-    """A post dated after the stream's clock ages from the clock, so that it too expires."""
-    time = pl.col("time").to_physical()
+def add(
+    db: sqlite3.Connection, posts: pl.DataFrame, first_number: int, clocks: tuple[int | None, int | None]
+) -> None:
+    """`clocks` are the stream's before and after these posts. A post dated far outside ages from now."""
+    time, (before, after) = pl.col("time").to_physical(), clocks
+    believed = time
+    if after is not None:
+        earliest = time if before is None else before - DAY
+        believed = pl.when(time.is_between(earliest, after + DAY)).then(time).otherwise(after)
     rows = posts.with_columns(
         time,
         pl.when(pl.col("links").is_not_null())
@@ -43,7 +49,7 @@ def add(db: sqlite3.Connection, posts: pl.DataFrame, first_number: int, clock: i
         .alias("links"),
         number=pl.int_range(first_number, first_number + len(posts)),
         key=keys_of(posts["id"]),
-        loose_since=time if clock is None else time.clip(upper_bound=clock),
+        loose_since=believed,
     )
     db.executemany(
         f"INSERT INTO posts ({', '.join(rows.columns)}) VALUES ({', '.join('?' * rows.width)})",
@@ -51,8 +57,14 @@ def add(db: sqlite3.Connection, posts: pl.DataFrame, first_number: int, clock: i
     )
     db.executemany(
         "INSERT INTO volume VALUES (?, ?) ON CONFLICT DO UPDATE SET posts = posts + excluded.posts",
-        (rows["time"] // MINUTE).value_counts().iter_rows(),
+        (rows["loose_since"] // MINUTE).value_counts().iter_rows(),
     )
+
+
+def first_time(db: sqlite3.Connection) -> int | None:
+    """When the stream began, to the minute."""
+    (minute,) = db.execute("SELECT min(minute) FROM volume").fetchone()
+    return None if minute is None else int(minute) * MINUTE
 
 
 def since(db: sqlite3.Connection, number: int) -> Iterator[pl.DataFrame]:

@@ -1,0 +1,37 @@
+"""`burstline export`."""
+
+from collections.abc import Sequence
+
+import click
+
+from burstline.cli.options import DEFAULT_TOP, output_options
+
+
+@click.command()
+@click.option("--db", metavar="FILE", required=True, help="The store that `burstline watch` named.")
+@output_options
+def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, top: int | None) -> None:
+    """List and write the events in a store, as `detect` would. `watch` may be running."""
+    from rich.console import Console
+
+    from burstline.events import EVENT, ONGOING
+    from burstline.output import files, tables, terminal
+    from burstline.output.wording import count
+    from burstline.run.batch import ranked
+    from burstline.store import Store, events
+
+    paths = [path for path in (*outputs, posts) if path is not None]
+    files.check_paths(paths, [db])
+    with Store.read(db) as store:
+        timezone = store.get("settings", {}).get("timezone", "UTC")
+        found, topics = (ranked(list(events.whole(store.db, status))) for status in (EVENT, ONGOING))
+        kept = [*found[:top], *(topics[:top] if ongoing else [])]
+        for path in outputs:
+            files.write(tables.event_table(kept, timezone), path)
+        if posts is not None:
+            files.write(events.post_table(store.db, kept, timezone), posts)
+
+    console = Console()
+    terminal.show_events(console, found, topics, top or DEFAULT_TOP)
+    held = f"The store holds {count(len(found), 'event')} and {count(len(topics), 'ongoing topic')}."
+    terminal.say(console, [held, *(f"Wrote {path}" for path in paths)])

@@ -1,0 +1,124 @@
+"""`burstline watch`."""
+
+import logging
+import math
+import re
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from burstline.cli.options import method_options, mirror_option, read_options, spike_options
+from burstline.errors import BurstlineError
+from burstline.settings import DEFAULT_KEEP, duration
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--db", metavar="FILE", help="The store.  [default: one for each source, in your data folder]")
+@click.option("--url", metavar="URL", help="The Jetstream endpoint or the Mastodon server.")
+@click.option("--speed", metavar="FACTOR", help="Replay files at a pace such as 60x.  [default: full speed]")
+@click.option(
+    "--keep",
+    metavar="LENGTH",
+    default=DEFAULT_KEEP,
+    show_default=True,
+    help="How long posts in no event stay.",
+)
+@click.option(
+    "--alert",
+    "urls",
+    metavar="URL",
+    multiple=True,
+    envvar="BURSTLINE_ALERT",
+    show_envvar=True,
+    help="A Slack, Discord or JSON webhook; repeatable.",
+)
+@click.option("--alerts-per-day", metavar="N", type=click.IntRange(min=1), help="Keep alerts to this budget.")
+@click.option("--only", metavar="PHRASE", multiple=True, help="Alert only on events with it; repeatable.")
+@click.option("--mute", metavar="PHRASE", multiple=True, help="Never alert on events with it; repeatable.")
+@click.option(
+    "--pageviews",
+    type=click.Choice(["live"], case_sensitive=False),
+    help="Confirm events by Wikipedia's page views, a download of about 60 MB an hour.",
+)
+@mirror_option
+@spike_options
+@method_options
+@read_options
+def watch(
+    sources: Sequence[str],
+    db: str | None,
+    url: str | None,
+    speed: str | None,
+    keep: str,
+    urls: Sequence[str],
+    alerts_per_day: int | None,
+    only: Sequence[str],
+    mute: Sequence[str],
+    pageviews: str | None,
+    mirror: str,
+    **options: Any,
+) -> None:
+    """Follow a stream, and print events as they break.
+
+    SOURCE is bluesky, mastodon, - for standard input, or files to replay. The same command resumes after a
+    stop or a crash.
+    """
+    if not urls and (alerts_per_day or only or mute):
+        raise click.UsageError(
+            "--alerts-per-day, --only and --mute choose among alerts, so they need --alert."
+        )
+    with _stopping() as stop:
+        from rich.console import Console
+
+        from burstline.alerts import AlertOptions
+        from burstline.output import status
+        from burstline.run import live_loop
+        from burstline.run.batch import split_options
+        from burstline.sources.live import FeedOptions
+
+        reading, settings = split_options(options)
+        chosen = live_loop.WatchOptions(
+            db=db,
+            keep=duration(keep),
+            settings=settings,
+            feed=FeedOptions(url=url, speed=None if speed is None else _factor(speed), reading=reading),
+            alerts=AlertOptions(urls=urls, per_day=alerts_per_day, only=only, mute=mute),
+            pageviews=pageviews is not None,
+            mirror=mirror,
+        )
+        screen = status.Screen(Console(), Console(stderr=True))
+        with screen.showing():
+            last = live_loop.watch(list(sources), chosen, screen, stop)
+            logging.getLogger("burstline").info("%s", status.farewell(last))
+
+
+def _factor(speed: str) -> float:
+    match = re.fullmatch(r"(\d*\.?\d+) *[x×]?", speed.strip().lower())
+    if not match or not 0 < float(match[1]) < math.inf:
+        raise BurstlineError(f"--speed {speed!r} is not a pace. Give a factor above 0, such as 60x.")
+    return float(match[1])
+
+
+@contextmanager
+def _stopping() -> Iterator[threading.Event]:
+    """Ctrl-C or SIGTERM asks for a clean stop. A second one ends the process, which the store survives."""
+    stop, signals = threading.Event(), (signal.SIGINT, signal.SIGTERM)
+
+    def ask(*_: object) -> None:
+        for number in signals:
+            signal.signal(number, signal.SIG_DFL)
+        # The interrupted code may hold the event's lock.
+        threading.Thread(target=stop.set).start()
+
+    earlier = {number: signal.signal(number, ask) for number in signals}
+    try:
+        yield stop
+    finally:
+        stop.set()
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

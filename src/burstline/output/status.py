@@ -1,0 +1,102 @@
+"""A live run on show: events on standard output, and the status and log on standard error."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from burstline.events import EVENT, Event
+from burstline.output import wording
+from burstline.output.wording import count, plain
+from burstline.run.live_status import Heartbeat
+
+_LOG_EVERY = 60  # seconds between status lines off a terminal
+_LONGEST_HEADLINE = 300  # characters
+
+log = logging.getLogger("burstline")
+
+
+class Screen(logging.Handler):
+    """On a terminal the status stays on the last line. Elsewhere it is logged now and then."""
+
+    def __init__(self, out: Console, err: Console) -> None:
+        super().__init__()
+        self._out, self._err, self._logged = out, err, time.monotonic()
+        self._line = Live(
+            Text("Starting"), console=err, auto_refresh=False, transient=True, redirect_stdout=False
+        )
+
+    @contextmanager
+    def showing(self) -> Iterator[None]:
+        log.addHandler(self)
+        log.setLevel(logging.INFO)
+        if self._err.is_interactive:
+            self._line.start(refresh=True)
+        try:
+            yield
+        finally:
+            self._line.stop()
+            log.removeHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        stamp = "" if self._err.is_terminal else f"{datetime.now().astimezone():%Y-%m-%dT%H:%M:%S%z} "
+        style = "yellow" if record.levelno >= logging.WARNING else ""
+        self._err.print(Text(stamp + plain(record.getMessage()), style), soft_wrap=True)
+
+    def event(self, event: Event) -> None:
+        if event.status != EVENT:
+            return
+        title = plain(f"{', '.join(event.segments)} {wording.mark(event)}")
+        line = Text.assemble(
+            f"{event.detected_at:%Y-%m-%d %H:%M}  ",
+            (title, "bold"),
+            (f" ({wording.size(event)}; {event.id})", "dim"),
+            "\n    " if self._out.is_terminal else ": ",
+            plain(wording.unescaped(event.headline))[:_LONGEST_HEADLINE],
+        )
+        # Only the status line's own console can print above it.
+        shares_screen = self._out.is_terminal and self._err.is_interactive
+        (self._err if shares_screen else self._out).print(line, soft_wrap=True)
+
+    def status(self, beat: Heartbeat) -> None:
+        if self._err.is_interactive:
+            self._line.update(Text(status_line(beat), "dim", no_wrap=True, overflow="crop"), refresh=True)
+        elif time.monotonic() - self._logged >= _LOG_EVERY:
+            self._logged = time.monotonic()
+            log.info("%s", status_line(beat))
+
+
+def status_line(beat: Heartbeat) -> str:
+    parts = [f"{beat.rate:,.0f} posts/s"]
+    if beat.lag is not None:
+        parts.append(f"lag {_length(beat.lag)}")
+    elif beat.clock:
+        parts.append(f"at {beat.clock:%Y-%m-%d %H:%M %Z}")
+    parts += [f"{beat.stories:,} {'story' if beat.stories == 1 else 'stories'}", count(beat.events, "event")]
+    if beat.late:
+        parts.append(f"{beat.late:,} late")
+    if beat.warming_up:
+        parts.append("warming up")
+    return ", ".join(parts)
+
+
+def farewell(beat: Heartbeat) -> str:
+    sentences = [f"{beat.state.title()} with {count(beat.posts, 'post')} and {count(beat.events, 'event')}."]
+    if beat.late:
+        sentences.append(f"{count(beat.late, 'post')} came too late to count.")
+    if beat.repeats:
+        sentences.append(f"Dropped {count(beat.repeats, 'post')} with an id that the store had already.")
+    if beat.warming_up:
+        sentences.append("The warm-up has not ended, so there can be no events yet.")
+    return " ".join(sentences)
+
+
+def _length(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
