@@ -1,3 +1,4 @@
+import io
 import json
 import zipfile
 from datetime import timedelta
@@ -5,7 +6,7 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
-from burstline import BurstlineError, Detector, detect
+from burstline import BurstlineError, Detector, detect, read_posts
 from burstline.evaluation import simulate as sim
 from burstline.run import snapshot
 
@@ -78,9 +79,9 @@ def test_a_file_that_cannot_be_loaded_says_why(tmp_path):
 
 def test_identical_late_posts_arrive_now_and_get_their_own_ids():
     post = {"time": "2024-05-01 12:00", "text": "Ferry aground off Port Elwin"}
-    later = [{**post, "time": f"2024-05-01 12:0{minute}"} for minute in (5, 6)]
+    later = [{**post, "time": f"2024-05-01 12:0{minute}"} for minute in (5, 6, 6)]
     (event,) = fed(Detector("first-story", min_size=3), [[post], [post], later, [post], [post]]).values()
-    assert len(set(event.post_ids)) == 6
+    assert len(set(event.post_ids)) == 7
     assert (event.volume[0], event.end.minute) == (2, 6)
 
 
@@ -93,7 +94,7 @@ def test_ongoing_topics_are_returned_only_on_request():
 @pytest.mark.parametrize(
     ("act", "cause"),
     [
-        (lambda: Detector("twevent"), "fused or first-story"),
+        (lambda: Detector("tweet"), "no method 'tweet'"),
         (lambda: Detector(pageviews="views"), "no option 'pageviews'"),
         (lambda: Detector().update({"time": "2024-05-01", "text": "a"}), "list of dicts"),
         (lambda: Detector().update([{"text": "a"}]), "no time column"),
@@ -112,3 +113,28 @@ def test_a_skipped_row_is_reported_and_a_finished_detector_takes_no_more():
     assert detector.finish() == detector.finish() == []
     with pytest.raises(BurstlineError, match="finished"):
         detector.update([])
+
+
+def test_a_post_beyond_the_bound_is_counted_and_reported():
+    detector = Detector()
+    detector.update([{"time": f"2024-05-01 12:00:0{second}", "text": "a"} for second in range(3)])
+    with pytest.warns(UserWarning, match="1 post over 15 minutes late"):
+        detector.update([{"time": "2024-05-01 11:00", "text": "b"}])
+    assert (detector.late, detector.clock.isoformat()) == (1, "2024-05-01T12:00:02+00:00")
+
+
+def test_a_waiting_post_is_held_and_can_be_forgotten():
+    detector, saved = Detector("first-story", min_size=1), io.BytesIO()
+    rows = [{"id": name, "time": "2024-05-01", "author": name, "text": f"{name} ferry"} for name in "abc"]
+    detector.add(read_posts(pl.DataFrame(rows)))
+    detector.forget(["a"], ["b"])
+    detector.save(saved)
+    with snapshot.reading(saved) as (_, state):
+        assert state["waiting"].select("author", "text").rows() == [(None, ""), (None, ""), ("c", "c ferry")]
+    assert Detector.load(saved).held_ids().to_list() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("method", ["twevent", "edcow"])
+def test_a_windowed_method_gives_the_same_in_any_batch_size(posts, method):
+    small, whole = (fed(Detector(method, window="6h"), posts.iter_slices(size)) for size in (97, 10_000))
+    assert small == whole != {}

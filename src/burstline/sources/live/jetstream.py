@@ -46,7 +46,7 @@ class Jetstream:
     """The cursor is a time, because a sequence number holds on one server only."""
 
     def __init__(self, url: str | None, cursor: str | None) -> None:
-        self._servers = deque(address(server, "wss", "ws") for server in ([url] if url else SERVERS))
+        self._servers = deque(address(server, "wss", "ws") for server in (SERVERS if url is None else [url]))
         self._reached = int(cursor) if cursor else None
         self._expired = self._has_worked = False
         self._chosen = url is not None
@@ -103,9 +103,11 @@ class Jetstream:
             if moment := _time_of(frame):
                 # Version 1 moves an old cursor up without a word, so go by what comes first.
                 if resumed_from and moment > resumed_from + (0 if self._expired else _GAP):
-                    yield f"Gap in the data: Bluesky has no posts from {_utc(resumed_from)} to {_utc(moment)}."
-                self._reached, self._expired, resumed_from = moment, False, None
-            yield frame, str(moment) if moment else None
+                    yield f"Gap in the data: no posts from {_utc(resumed_from)} to {_utc(moment)}."
+                if not 0 <= (self._reached or 0) - moment <= _OVERLAP:  # or each resumption would slip back
+                    self._reached = moment
+                self._expired, resumed_from = False, None
+            yield frame, str(self._reached) if moment else None
 
 
 def without_edits(rows: pl.DataFrame) -> pl.DataFrame:
