@@ -183,9 +183,6 @@ class Live:
         new.sort(key=lambda event: event.detected_at)
         for event in changed:
             events.write(db, event)
-        if self._feed.is_replay:  # one batch can span days, and each event alerts in its own time
-            for event in new:
-                queue_alerts(db, self._alerts, [event], event.detected_at, None)
         self._alert(changed)
         return new
 

@@ -28,7 +28,8 @@ def erase(db: sqlite3.Connection, deletions: Deletions) -> list[str]:
     )
     texts = dict(db.execute(f"SELECT id, text FROM posts WHERE number {_AMONG}", numbers))
     db.execute(
-        f"UPDATE posts SET deleted = 1, text = '', author = NULL, url = NULL, links = NULL WHERE number {_AMONG}",
+        "UPDATE posts SET deleted = 1, text = '', author = NULL, url = NULL, links = NULL "
+        f"WHERE number {_AMONG}",
         numbers,
     )
     quoting = db.execute(
