@@ -16,6 +16,9 @@ class Confirmation:
     hour: datetime  # the start of the hour of the spike
     z: float  # standard deviations above the page's usual views
     similarity: float  # of the title to the event's text, from 0 to 1
+    # The page's views in each hour from `views_start`, up to a day either side of the spike. None if unknown.
+    views: list[int | None] = field(default_factory=list)
+    views_start: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,9 @@ from burstline.cli import main
 from burstline.evaluation.scripts import SCRIPTS
 from burstline.evaluation.simulate import at, chatter, combine, event
 from burstline.events import Confirmation
-from burstline.run.confirm import confirm, rescored
+from burstline.run.confirm import confirm
 from burstline.settings import Settings
+from burstline.wikipedia.matching import rescored
 from tests.wikipedia.pairs import story
 
 
@@ -55,6 +56,26 @@ def test_notes_count_the_events_that_the_views_miss(views):
 def test_detect_confirms_an_event(posts, views, method):
     page = detect(posts, method=method, pageviews=views, timezone="Europe/Rome")[0].wikipedia
     assert (page.title, page.hour.isoformat()) == ("Mount Etna", "2024-03-06T15:00:00+01:00")
+    assert (page.views_start.isoformat(), len(page.views)) == ("2024-03-05T15:00:00+01:00", 24 + 10)
+
+
+def test_a_curve_runs_a_day_either_side_of_its_spike_and_marks_missing_hours(tmp_path):
+    spikes, missing = range(30, 200, 53), {20, 85}
+    rows = [
+        (at(hour=hour + 1), title, views)
+        for hour in set(range(230)) - missing
+        for title, views in (
+            ("Glasgow", 900_000),
+            ("Mount Etna", 20_000 if hour in spikes else 500 + hour % 7),
+        )
+    ]
+    pl.DataFrame(rows, ["hour_end", "title", "views"], orient="row").write_parquet(tmp_path / "v.parquet")
+    known = {time: views for time, title, views in rows if title == "Mount Etna"}
+    stories = [story("Mount Etna erupts", hour - delay) for hour in spikes for delay in (-1, 6)]
+    events, _ = confirm(stories, Settings(pageviews=tmp_path / "v.parquet"))
+    assert [item.wikipedia.views for item in events] == [
+        [known.get(at(hour=hour + step + 1)) for step in range(-24, 25)] for hour in spikes for _ in range(2)
+    ]
 
 
 def test_the_lag_command_finds_the_lag(posts, views, tmp_path, capsys):

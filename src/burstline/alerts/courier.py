@@ -71,7 +71,6 @@ class _Route(threading.Thread):
         self._address = f"{path.expanduser().resolve().as_uri()}?mode=rw"
         self._pause = 0.0  # after the last failure, until a success
         self._unrecorded: outbox.Alert | None = None
-        self._in_doubt: str | None = None  # the id of an alert that may have arrived
 
     def waiting(self) -> int:
         with closing(self._connect()) as db:
@@ -109,9 +108,9 @@ class _Route(threading.Thread):
             with client.stream("POST", self.webhook.url, json=body, headers=headers) as answer:
                 status = answer.status_code
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:  # whose words may hold the URL
-            if not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-                self._in_doubt = alert.id
-            return self._retry(db, alert, f"the request failed ({type(error).__name__})")
+            if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+                outbox.reopen(db, self.webhook.key, alert)
+            return self._failed(f"the request failed ({type(error).__name__})")
         if answer.is_success:
             self._unrecorded = alert
             self._record(db)
@@ -123,7 +122,8 @@ class _Route(threading.Thread):
             outbox.postpone(db, self.webhook.key, alert, _LONGEST_PAUSE)
         else:
             asked = retry_seconds(answer.headers.get("Retry-After", "0"))
-            return self._retry(db, alert, f"it answered {status}", min(asked, outbox.STALE))
+            outbox.reopen(db, self.webhook.key, alert)
+            return self._failed(f"it answered {status}", min(asked, outbox.STALE))
         return _SPACING[self.webhook.kind]
 
     def _record(self, db: sqlite3.Connection) -> None:
@@ -131,11 +131,6 @@ class _Route(threading.Thread):
         if self._unrecorded:
             outbox.remove(db, self.webhook.key, self._unrecorded)
             self._unrecorded = None
-
-    def _retry(self, db: sqlite3.Connection, alert: outbox.Alert, cause: str, least: float = 0) -> float:
-        if alert.is_digest and alert.id != self._in_doubt:
-            outbox.reopen(db, self.webhook.key, alert)
-        return self._failed(cause, least)
 
     def _failed(self, cause: str, least: float = 0) -> float:
         self._pause = min(max(2 * self._pause, _FIRST_PAUSE), _LONGEST_PAUSE)

@@ -41,6 +41,7 @@ class Alert(NamedTuple):
     id: str
     is_digest: bool
     event_ids: list[str]
+    in_doubt: bool = False  # a digest that may have arrived before
 
 
 def add(db: sqlite3.Connection, webhook: str, event_id: str, late: bool) -> None:
@@ -63,7 +64,7 @@ def next_alert(db: sqlite3.Connection, webhook: str, closing: bool) -> Alert | N
 
     if begun := db.execute(f"SELECT digest {due} AND digest IS NOT NULL LIMIT 1", given).fetchone():
         rows = db.execute("SELECT event_id FROM outbox WHERE webhook = ? AND digest = ?", [webhook, *begun])
-        return Alert(begun[0], True, [event_id for (event_id,) in rows])
+        return Alert(begun[0], True, [event_id for (event_id,) in rows], in_doubt=True)
 
     fresh = db.execute(f"SELECT event_id {due} AND NOT {old} ORDER BY rowid LIMIT 1", given).fetchone()
     late = dict(db.execute(f"SELECT event_id, queued {due} AND {old} ORDER BY rowid", given))
@@ -96,4 +97,5 @@ def postpone(db: sqlite3.Connection, webhook: str, alert: Alert, seconds: float)
 
 def reopen(db: sqlite3.Connection, webhook: str, alert: Alert) -> None:
     """Let a digest that surely did not arrive take in more events."""
-    db.execute("UPDATE outbox SET digest = NULL WHERE webhook = ? AND digest = ?", [webhook, alert.id])
+    if alert.is_digest and not alert.in_doubt:
+        db.execute("UPDATE outbox SET digest = NULL WHERE webhook = ? AND digest = ?", [webhook, alert.id])

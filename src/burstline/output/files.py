@@ -141,5 +141,5 @@ def _cell(value: pl.Expr, kind: pl.DataType) -> pl.Expr:
     if isinstance(kind, pl.Struct):
         return pl.when(value.is_not_null()).then(value.struct.json_encode())
     if isinstance(kind, pl.List) and isinstance(kind.inner, pl.DataType):
-        return value.list.eval(_cell(pl.element(), kind.inner).cast(pl.String)).list.join(" | ")
+        return value.list.eval(_cell(pl.element(), kind.inner).cast(pl.String).fill_null("")).list.join(" | ")
     return value

@@ -1,7 +1,6 @@
 """Confirming the events of any method with Wikipedia's page views."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import polars as pl
@@ -10,38 +9,50 @@ from burstline import progress
 from burstline.events import EVENT, ONGOING, Confirmation, Event
 from burstline.posts import TIME
 from burstline.settings import Settings
-from burstline.wikipedia.matching import DELAYS, hours_near, match
-from burstline.wikipedia.spikes import find_spikes
+from burstline.wikipedia.dump_files import HOUR
+from burstline.wikipedia.matching import DELAYS, hours_near, onset_hour, rescored
+from burstline.wikipedia.pageviews import read_hours
+from burstline.wikipedia.spike_log import CURVE_HOURS, SpikeLog
+from burstline.wikipedia.spikes import history_notes
 
 
 def confirm(events: list[Event], settings: Settings) -> tuple[list[Event], list[str]]:
     """The events in the same order, with `wikipedia` set and with scores that rank them anew."""
-    spikes = find_spikes(
-        settings.pageview_paths, project=settings.project, new_page_views=settings.new_page_views
-    )
+    view_notes: list[str] = []
+    found, tested = _find_pages(events, settings, view_notes)
     if not events:
-        return events, spikes.notes
-    progress.report("Matching events to Wikipedia")
-    found = match(events, spikes.table, settings.lang)
+        return events, view_notes
     notes = []
     for status, noun in ((EVENT, "events"), (ONGOING, "ongoing topics")):
         if pages := [page for event, page in zip(events, found, strict=True) if event.status == status]:
             notes.append(f"Wikipedia confirms {len(pages) - pages.count(None):,} of {len(pages):,} {noun}.")
-    return rescored(events, found, settings.method), [*notes, *_gaps(events, spikes.hours), *spikes.notes]
+    return rescored(events, found, settings.method), [*notes, *_gaps(events, tested), *view_notes]
 
 
-def rescored(events: list[Event], found: list[Confirmation | None], method: str) -> list[Event]:
-    top = max([1.0, *(event.score for event in events)])
+def _find_pages(
+    events: list[Event], settings: Settings, notes: list[str]
+) -> tuple[list[Confirmation | None], list[datetime]]:
+    """Each event's page, and the hours that were tested. Only a few days' spikes are held at a time."""
+    log = SpikeLog(settings.new_page_views)
+    onsets = dict(enumerate(map(onset_hour, events)))
+    found: dict[int, Confirmation | None] = {}
 
-    def score(event: Event, page: Confirmation) -> float:
-        if method == "first-story":  # above every unconfirmed event, in order of similarity
-            return round(top * (1 + page.similarity), 6)
-        return round(event.score * (1 + page.similarity), 6) if method == "fused" else event.score
+    def settle(places: list[int]) -> None:
+        found.update(zip(places, log.match([events[at] for at in places], settings.lang), strict=True))
 
-    return [
-        replace(event, wikipedia=page, score=score(event, page)) if page else event
-        for event, page in zip(events, found, strict=True)
-    ]
+    tested, read = [], 0
+    for hour, pages in read_hours(settings.pageview_paths, settings.project, notes):
+        read += 1
+        if log.update(hour, pages):
+            tested.append(hour)
+        if read % CURVE_HOURS == 0:
+            complete = hour - (DELAYS[-1] + CURVE_HOURS) * HOUR  # no later hour bears on events up to then
+            settle([at for at, onset in onsets.items() if onset <= complete and at not in found])
+            log.forget_before(complete + DELAYS[0] * HOUR)
+    progress.report("Matching events to Wikipedia")
+    settle([at for at in onsets if at not in found])
+    notes += history_notes(read, len(tested))
+    return [found[at] for at in onsets], tested
 
 
 def _gaps(events: list[Event], tested: Iterable[datetime]) -> list[str]:

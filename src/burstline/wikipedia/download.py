@@ -26,7 +26,7 @@ R = TypeVar("R")
 _FIRST_PAGECOUNTS = datetime(2007, 12, 9, tzinfo=UTC)
 _FIRST_PAGEVIEWS = datetime(2015, 5, 1, tzinfo=UTC)
 _LONGEST = timedelta(days=366)
-_LATEST_PUBLICATION = timedelta(days=1)  # after the hour; two to three hours is usual
+LATEST_PUBLICATION = timedelta(days=1)  # after the hour; two to three hours is usual
 
 
 def download(
@@ -40,12 +40,12 @@ def download(
             folder.mkdir(parents=True, exist_ok=True)
             progress.report("Asking for the files' sizes")
             paths = _paths(server, [hour for hour in hours if hour + HOUR <= now])
-            answers = _each(server, partial(_size, server), paths.values())
+            answers = _each(server, partial(size_of, server), paths.values())
             sizes = {
                 path: size for path, size in zip(paths.values(), answers, strict=True) if size is not None
             }
             absent = [hour for hour in hours if paths.get(hour) not in sizes]
-            late = [hour for hour in absent if now - (hour + HOUR) < _LATEST_PUBLICATION]
+            late = [hour for hour in absent if now - (hour + HOUR) < LATEST_PUBLICATION]
             notes = _describe(sorted(set(absent) - set(late)), "not on the server")
             notes += _describe(late, "not yet published (that takes two to three hours)")
             if not sizes:
@@ -59,7 +59,7 @@ def download(
                 say(note)
             if needed > shutil.disk_usage(folder).free:
                 raise BurstlineError(f"There is not that much room in {folder}. Free some, or ask for less.")
-            _each(server, lambda path: _fetch(server, path, targets[path]), wanted)
+            _each(server, lambda path: fetch(server, path, targets[path]), wanted)
     except OSError as error:
         raise BurstlineError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from None
     say(f"{folder} holds {len(sizes):,} of the {counted(len(hours), 'hour')} asked for.")
@@ -76,13 +76,18 @@ def _hours(start: datetime, end: datetime) -> list[datetime]:
     return [first + step * HOUR for step in range(-((first - end) // HOUR))]
 
 
+def pageviews_path(hour: datetime) -> str:
+    """Where a server has the hour that starts then. The name and folder give the hour's end."""
+    return f"other/pageviews/{hour + HOUR:%Y/%Y-%m/pageviews-%Y%m%d-%H}0000.gz"
+
+
 def _paths(server: DumpServer, hours: list[datetime]) -> dict[datetime, str]:
-    """Where each hour's file would be. Its name and folder give the hour's end."""
+    """Where each hour's file would be."""
     paths, listings = {}, {}
     for hour in hours:
         end = hour + HOUR
         if hour >= _FIRST_PAGEVIEWS:
-            paths[hour] = f"other/pageviews/{end:%Y/%Y-%m/pageviews-%Y%m%d-%H}0000.gz"
+            paths[hour] = pageviews_path(hour)
             continue
         # The old names end in the second at which they were written, which only the listing tells.
         month = f"other/pagecounts-raw/{end:%Y/%Y-%m}/"
@@ -103,7 +108,7 @@ def _each(server: DumpServer, work: Callable[[T], R], items: Iterable[T]) -> lis
             raise
 
 
-def _size(server: DumpServer, path: str) -> int | None:
+def size_of(server: DumpServer, path: str) -> int | None:
     """None if there is no such file, and 0 if the server does not tell its size."""
     answer = server.ask("HEAD", path, lambda answer: answer)
     return int(answer.headers.get("Content-Length", 0)) if answer.is_success else None
@@ -115,7 +120,7 @@ def _describe(hours: list[datetime], state: str) -> list[str]:
     return [f"{counted(len(hours), 'hour')} {state}, the first from {hours[0]:%Y-%m-%d %H:%M} UTC."]
 
 
-def _fetch(server: DumpServer, path: str, target: Path) -> None:
+def fetch(server: DumpServer, path: str, target: Path) -> None:
     part = _partial(target)
 
     def rest() -> dict[str, str]:

@@ -4,6 +4,7 @@ A headline and a title are vectors of their words, weighted by rarity in the hea
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -48,6 +49,23 @@ def match(
     for event, title, hour, z, similarity in best.select("event", "title", "hour", "z", "similarity").rows():
         found[event] = Confirmation(title, hour.astimezone(events[event].start.tzinfo), z, similarity)
     return found
+
+
+def rescored(
+    events: list[Event], found: list[Confirmation | None], method: str, top: float = 1.0
+) -> list[Event]:
+    """The events with their pages. `top` is the highest score among the run's other events."""
+    top = max([top, *(event.score for event in events)])
+
+    def score(event: Event, page: Confirmation) -> float:
+        if method == "first-story":  # above every unconfirmed event, in order of similarity
+            return round(top * (1 + page.similarity), 6)
+        return round(event.score * (1 + page.similarity), 6) if method == "fused" else event.score
+
+    return [
+        replace(event, wikipedia=page, score=score(event, page)) if page else event
+        for event, page in zip(events, found, strict=True)
+    ]
 
 
 def onset_hour(event: Event) -> datetime:

@@ -24,7 +24,7 @@ THRESHOLD = 3.5  # standard deviations
 NEW_AFTER = 24  # hours of absence. It takes as many to tell new pages from old, so no test comes sooner.
 LEAST_DEVIATION = 0.01  # a flat history counts as varying by 1%
 
-_SCHEMA = pl.Schema({"hour": TIME, "title": pl.String(), "views": pl.Int64(), "z": pl.Float64()})
+SCHEMA = pl.Schema({"hour": TIME, "title": pl.String(), "views": pl.Int64(), "z": pl.Float64()})
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,16 @@ class SpikeTest:
             found, z = self._test(rows, views)
             titles = pages["title"].gather(places[found]).to_list()  # a copy lets the hour's text go
             columns = {"hour": [hour] * len(z), "title": titles, "views": views[found], "z": z}
-            spikes = pl.DataFrame(columns, _SCHEMA)
+            spikes = pl.DataFrame(columns, SCHEMA)
             if self._history:
                 spikes = spikes.with_columns(history=self._curves(hour, rows[found]))
             spikes = spikes.sort("z", "title", descending=[True, False])
         self._window.add(hour, rows, views)
         return spikes
+
+    def latest_views(self, titles: pl.Series) -> Array:
+        """These pages' views in the last hour given, or that hour's smallest count if they were absent."""
+        return self._window.latest_views(self._window.rows(hash_texts(titles)))
 
     def _test(self, rows: Array, views: Array) -> tuple[Array, Array]:
         """The positions of the pages that spike, and their z."""
@@ -100,15 +104,22 @@ def find_spikes(
     notes: list[str] = []
     found = {hour: test.update(hour, pages) for hour, pages in read_hours(paths, project, notes)}
     tested = {hour: spikes for hour, spikes in found.items() if spikes is not None}
-    if untested := len(found) - len(tested):
+    notes += history_notes(len(found), len(tested))
+    empty = pl.DataFrame(schema={**SCHEMA, "history": pl.List(pl.UInt32)} if history else SCHEMA)
+    return Spikes(pl.concat([empty, *tested.values()]), list(tested), notes)
+
+
+def history_notes(read: int, tested: int) -> list[str]:
+    """What to say of the hours that were read but not tested."""
+    notes = []
+    if untested := read - tested:
         notes.append(
             f"{counted(untested, 'hour')} of page views served only as history: "
             f"a test needs {NEW_AFTER} of the {WINDOW} hours before it."
         )
     if not tested:
         notes.append("No hour of page views could be tested. Add earlier hours.")
-    empty = pl.DataFrame(schema={**_SCHEMA, "history": pl.List(pl.UInt32)} if history else _SCHEMA)
-    return Spikes(pl.concat([empty, *tested.values()]), list(tested), notes)
+    return notes
 
 
 def _add_up(rows: Array, views: pl.Series) -> tuple[Array, Array, Array]:

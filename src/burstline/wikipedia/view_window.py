@@ -29,6 +29,14 @@ class _Hour:
     rows: Array  # ascending
     views: Array
 
+    def views_of(self, rows: Array) -> Array:
+        counts = np.full(len(rows), self.least, np.uint32)
+        if len(self.rows):
+            places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
+            stored = self.rows[places] == rows
+            counts[stored] = self.views[places[stored]]
+        return counts
+
 
 class ViewWindow:
     """Pages are known by row numbers, which hold until the next call of `rows`."""
@@ -80,14 +88,10 @@ class ViewWindow:
 
     def views(self, rows: Array) -> dict[datetime, Array]:
         """These pages' views in each hour. Where a page was absent, that is the hour's smallest count."""
-        views = {}
-        for hour in self._hours:
-            counts = views[hour.start] = np.full(len(rows), hour.least, np.uint32)
-            if len(hour.rows):
-                places = np.searchsorted(hour.rows, rows).clip(max=len(hour.rows) - 1)
-                stored = hour.rows[places] == rows
-                counts[stored] = hour.views[places[stored]]
-        return views
+        return {hour.start: hour.views_of(rows) for hour in self._hours}
+
+    def latest_views(self, rows: Array) -> Array:
+        return self._hours[-1].views_of(rows)
 
     def _tally(self, hour: _Hour, sign: int) -> None:
         excess = np.log(hour.views / hour.least)
