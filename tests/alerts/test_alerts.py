@@ -121,6 +121,9 @@ def test_text_is_read_when_it_is_sent(store, hook):
     events.remove(store.db, "b")
     deliver(store, hook.options())
     assert [body["event"]["headline"] for body in hook.got] == ["another post"]
+    report(store, hook.options(), [news("b")])
+    deliver(store, hook.options())
+    assert [body["id"] for body in hook.got] == ["a", "b"]
 
 
 def test_the_warm_up_sends_none_and_an_outage_one_digest(store, hook):

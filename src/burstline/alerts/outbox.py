@@ -35,6 +35,8 @@ CREATE TABLE outbox (  -- a row leaves once it is delivered; times are Unix seco
 );
 """
 _ROWS = "webhook = ? AND event_id IN (SELECT value FROM json_each(?))"
+# An event that was withdrawn may come back, and its alert waits for that.
+_PRESENT = "EXISTS (SELECT 1 FROM events WHERE id = event_id)"
 
 
 class Alert(NamedTuple):
@@ -52,13 +54,14 @@ def add(db: sqlite3.Connection, webhook: str, event_id: str, late: bool) -> None
 
 
 def waiting(db: sqlite3.Connection, webhook: str) -> int:
-    return int(db.execute("SELECT count(*) FROM outbox WHERE webhook = ?", [webhook]).fetchone()[0])
+    rows = db.execute(f"SELECT count(*) FROM outbox WHERE webhook = ? AND {_PRESENT}", [webhook])
+    return int(rows.fetchone()[0])
 
 
 def next_alert(db: sqlite3.Connection, webhook: str, closing: bool) -> Alert | None:
     """What to send now. Late events are held until no more are coming, so that they make one digest."""
     now = time.time()
-    due = "FROM outbox WHERE webhook = :webhook AND not_before <= :now"
+    due = f"FROM outbox WHERE webhook = :webhook AND not_before <= :now AND {_PRESENT}"
     old = f"(late OR queued < :now - {STALE})"
     given = {"webhook": webhook, "now": now}
 
