@@ -96,6 +96,12 @@ def test_the_windowed_methods_run_live(tmp_path, stream, capsys, method):
     assert outputs(tmp_path, "export", "--db", tmp_path / "live.db")[0]
 
 
+def test_a_failing_page_view_server_does_not_stop_detection(tmp_path, stream, webhook):
+    db = tmp_path / "live.db"
+    assert run("watch", stream, "--db", db, "--pageviews", "live", "--mirror", webhook.url) == 0
+    assert outputs(tmp_path, "export", "--db", db) == outputs(tmp_path, "detect", stream)
+
+
 def test_twenty_kills_lose_no_event_and_no_alert(tmp_path, stream, webhook):
     db, rng = tmp_path / "live.db", random.Random(6)
     words = stream, "--db", db, "--alert", webhook.url, "--speed", "120000x", "--keep", "1h"

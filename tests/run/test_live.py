@@ -91,8 +91,9 @@ def test_more_input_can_follow_the_end(store, stream, expected):
     assert stored(store) == expected
 
 
-def test_other_settings_are_refused(store):
-    start(store, sensitivity=2)
+def test_other_settings_are_refused_once_there_are_posts(store, stream):
+    start(store, method="first-story")
+    start(store, sensitivity=2).take(arrival(stream[:10]))
     with pytest.raises(BurstlineError, match="was begun with --sensitivity 2"):
         start(store)
 

@@ -51,17 +51,19 @@ class Live:
     ) -> None:
         self._store, self._feed, self._alerts, self._keep = store, feed, alerts, keep
         self._pageviews = pageviews
-        self._refresh, self._snapshot, self._erasure = _Chore(3), _Chore(300), _Chore(15)
+        self._refresh, self._snapshot, self._erasure = _Chore(3), _Chore(300), _Chore(60)
         self._cursor = cursor_of(store, feed.name)
         self._provisional: list[str] = store.get("provisional", [])
         self.posts: int = store.get("posts", 0)  # ever taken, which numbers the next
         self.repeats = 0  # posts that this run dropped for their ids
         self._saved: int = store.get("saved", 0)  # those that the snapshot has seen
         options = _detector_options(settings)
-        with store.transaction():
+        if self.posts:
             _require_same(store, options)
-            store.set("settings", options)
-            store.set("created", store.get("created", datetime.now(UTC)))
+        else:  # a start that got no post binds nobody
+            with store.transaction():
+                store.set("settings", options)
+                store.set("created", datetime.now(UTC))
         self._created = datetime.fromisoformat(store.get("created"))
 
         saved = store.snapshot()
@@ -219,7 +221,7 @@ def _detector_options(settings: Settings) -> dict[str, Any]:
 
 
 def _require_same(store: Store, options: dict[str, Any]) -> None:
-    stored = store.get("settings", options)
+    stored = store.get("settings")
     for field in fields(Settings):
         if (value := stored.get(field.name)) != options.get(field.name):
             was = f"without {flag(field.name)}" if value is None else f"with {flag(field.name)} {value}"

@@ -1,5 +1,6 @@
 """Opening a store, its transactions, and the small things that it remembers."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -33,7 +34,7 @@ class Store:
     @classmethod
     def open(cls, path: str | PathLike[str]) -> "Store":
         """Open a store as its only writer, creating it if need be."""
-        path = Path(path).expanduser().resolve()
+        path = _location(path)
         with ExitStack() as stack:
             stack.enter_context(_explaining(path))
             db = stack.enter_context(closing(_connect(path, "rwc")))
@@ -48,7 +49,7 @@ class Store:
     @classmethod
     def read(cls, path: str | PathLike[str]) -> "Store":
         """Open a store as it is at this moment, whether or not a writer has it."""
-        path = Path(path).expanduser().resolve()
+        path = _location(path)
         if not path.is_file():
             raise BurstlineError(f"There is no store {path}. Give the --db that `burstline watch` named.")
         with ExitStack() as stack:
@@ -93,6 +94,10 @@ class Store:
         (busy, _, _) = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         self.db.execute(f"PRAGMA busy_timeout = {_PATIENCE * 1000}")
         return not busy
+
+
+def _location(path: str | PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (Path's fails on an unknown user)
 
 
 def listed(values: object) -> str:
