@@ -2,7 +2,7 @@
 
 import sys
 
-from burstline.cli import main
+from burstline.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

@@ -152,7 +152,7 @@ def test_bluesky_is_followed_through_a_stop_and_deletions(tmp_path, number):
         (["--speed", "fast"], "not a pace"),
         (["--speed", "0x"], "not a pace"),
         (["--keep", "soon"], "not a length of time"),
-        (["--mute", "football"], "need --alert"),
+        (["--mute", "football"], "Give --alert URL"),
     ],
 )
 def test_a_bad_option_is_one_line_and_makes_no_store(tmp_path, stream, capsys, options, message):

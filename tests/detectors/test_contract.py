@@ -1,5 +1,6 @@
 """What holds for every streaming method."""
 
+from copy import deepcopy
 from datetime import timedelta
 
 import numpy as np
@@ -44,9 +45,9 @@ def test_batch_size_changes_nothing(method, posts, whole, size, closed_only):
 def test_a_restored_state_gives_the_same_events(method, posts, whole, share):
     cut = int(share * len(posts))
     before, after = Run(method).feed(posts[:cut]), Run(method)
-    state = before.detector.save()
+    state = deepcopy(before.detector.save())
     after.events, after.placements = dict(before.events), list(before.placements)
-    assert before.feed(posts[cut:]).finish() == whole  # which must leave the saved state alone
+    assert before.feed(posts[cut:]).finish() == whole
     after.detector.restore(state)
     assert after.feed(posts[cut:]).finish() == whole
 

@@ -8,6 +8,7 @@ import click
 
 from burstline import __version__
 from burstline.cli import convert, demo, detect, evaluate, explain, export, segment, watch, wiki
+from burstline.cli.process import tune
 from burstline.errors import BurstlineError
 from burstline.output.wording import plain
 
@@ -52,6 +53,12 @@ def main(args: Sequence[str] | None = None) -> int:
         return _fail(str(error), 1)
     except click.Abort:
         return _INTERRUPTED
+
+
+def program() -> int:
+    """What the `burstline` executable runs."""
+    tune()
+    return main()
 
 
 def _fail(message: str, status: int) -> int:

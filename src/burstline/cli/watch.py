@@ -33,9 +33,7 @@ from burstline.settings import DEFAULT_KEEP, duration
     "urls",
     metavar="URL",
     multiple=True,
-    envvar="BURSTLINE_ALERT",
-    show_envvar=True,
-    help="A Slack, Discord or JSON webhook; repeatable.",
+    help="A Slack, Discord or JSON webhook; repeatable.  [env var: BURSTLINE_ALERT]",
 )
 @click.option("--alerts-per-day", metavar="N", type=click.IntRange(min=1), help="Keep alerts to this budget.")
 @click.option("--only", metavar="PHRASE", multiple=True, help="Alert only on events with it; repeatable.")
@@ -68,10 +66,6 @@ def watch(
     SOURCE is bluesky, mastodon, - for standard input, or files to replay. The same command resumes after a
     stop or a crash.
     """
-    if not urls and (alerts_per_day or only or mute):
-        raise click.UsageError(
-            "--alerts-per-day, --only and --mute choose among alerts, so they need --alert."
-        )
     with _stopping() as stop:
         from rich.console import Console
 

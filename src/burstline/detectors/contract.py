@@ -11,7 +11,7 @@ from burstline.posts import Posts
 from burstline.text.words import Words
 
 State: TypeAlias = dict[str, Array | pl.DataFrame]
-"""Plain arrays and tables, which can be stored without pickle. They are copies, safe to keep."""
+"""Plain arrays and tables, which can be stored without pickle. They are only good until the next `add`."""
 
 Describing: TypeAlias = Callable[[], list[Event]]
 """The work of describing some events, which any thread may do while the detector goes on."""
@@ -52,6 +52,10 @@ class StreamingDetector(Protocol):
 
     @property
     def open_stories(self) -> int: ...
+
+    @property
+    def warming_up(self) -> bool:
+        """Whether it still lacks a past to compare with."""
 
     def save(self) -> State: ...
 

@@ -33,6 +33,7 @@ class Windowed:
     """A `StreamingDetector` without stories: each post is placed alone."""
 
     open_stories = 0
+    warming_up = False
 
     def __init__(self, method: WindowMethod, length: timedelta, zone: ZoneInfo) -> None:
         self._method, self._length, self._zone = method, length, zone

@@ -97,6 +97,10 @@ class Detector:
     def open_stories(self) -> int:
         return self._detector.open_stories
 
+    @property
+    def warming_up(self) -> bool:
+        return self._detector.warming_up
+
     def finish(self) -> list[Event]:
         """End the stream, and return the events that are still owed."""
         self._take(self._arrivals.add(SCHEMA.to_frame(), ended=True))

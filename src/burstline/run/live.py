@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from burstline.alerts import AlertOptions, queue_alerts
 from burstline.errors import BurstlineError
 from burstline.events import Event
-from burstline.posts import HOUR
 from burstline.run.incremental import Detector
 from burstline.settings import METHODS, Settings, duration, flag
 from burstline.sources.live import Arrival, Feed
@@ -75,16 +74,6 @@ class Live:
             self.detector.forget(pending, [])
         self._lingering = bool(pending)  # deleted text is still in the snapshot or the log
         self._stale = self.posts > self._saved  # some events have changed since they were written
-
-    @property
-    def warming_up(self) -> bool:
-        """Whether the fused method still lacks a past to compare with."""
-        if self.detector.settings.method != "fused":
-            return False
-        from burstline.detectors.fused.bursts import LEAST_HISTORY
-
-        first, clock = posts.first_time(self._store.db), self._clock()
-        return self.posts < LEAST_HISTORY or first is None or clock is None or clock - first < HOUR
 
     def take(self, arrival: Arrival) -> list[Event]:
         """Commit an arrival's posts, events, alerts and cursor together. Return the new events."""
@@ -198,8 +187,7 @@ class Live:
         if not (clock := self.detector.clock):
             return
         recent = events.detected_since(self._store.db, clock - _CONFIRMABLE)
-        unconfirmed = [event for event in recent if not event.wikipedia]
-        confirmed = [event for event in pageviews.confirm(unconfirmed) if event.wikipedia]
+        confirmed = [new for new, old in zip(pageviews.confirm(recent), recent, strict=True) if new != old]
         with self._store.transaction():
             for event in confirmed:
                 events.write_body(self._store.db, event)

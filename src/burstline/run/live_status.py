@@ -63,7 +63,7 @@ class Pulse:
             last_post_at=self._last_post_at,
             clock=clock,
             lag=max((now - clock).total_seconds(), 0) if clock and not self._feed.is_replay else None,
-            warming_up=self._live.warming_up,
+            warming_up=self._live.detector.warming_up,
             rate=(posts - earlier) / max(time.monotonic() - then, 1e-3),
             posts=posts,
             late=detector.late,

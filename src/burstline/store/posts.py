@@ -61,12 +61,6 @@ def add(
     )
 
 
-def first_time(db: sqlite3.Connection) -> int | None:
-    """When the stream began, to the minute."""
-    (minute,) = db.execute("SELECT min(minute) FROM volume").fetchone()
-    return None if minute is None else int(minute) * MINUTE
-
-
 def since(db: sqlite3.Connection, number: int) -> Iterator[pl.DataFrame]:
     """The posts from this number on, in order of arrival and as the detector first read them."""
     rows = db.execute(

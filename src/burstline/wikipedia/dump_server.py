@@ -68,7 +68,7 @@ class DumpServer:
                         return take(response)
                     cause = f"{self._host} answered {response.status_code} for {path}"
                     if response.status_code not in _PASSING:
-                        raise BurstlineError(f"{cause}. Give your address with --contact, or try a --mirror.")
+                        raise BurstlineError(f"{cause}. Try a --mirror, or `wiki pageviews --contact`.")
                     pause = retry_seconds(response.headers.get("Retry-After", ""))
             except httpx.RequestError as error:
                 cause, pause = f"The connection to {self._host} failed ({error})", _PAUSE

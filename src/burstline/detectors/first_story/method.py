@@ -33,6 +33,8 @@ _CANDIDATE = np.dtype([(name, np.int64) for name in ("spell", "start", "due", "t
 class FirstStory:
     """A `StreamingDetector`. A thread is reported once it is large enough and older than the deferral."""
 
+    warming_up = False
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._min_size = settings.min_size or MIN_SIZE
@@ -99,7 +101,7 @@ class FirstStory:
         self._mark_blanked()
         self._archive.sweep(self._wanted, now=True)
         return {
-            **{name: array.copy() for name, array in self._arrays().items()},
+            **self._arrays(),
             **self._archive.save(),
             "candidates": self._candidates.copy(),
             "progress": np.array([self._posts, self._clock, self._largest]),

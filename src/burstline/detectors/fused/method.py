@@ -113,6 +113,10 @@ class Fused:
         return self._archive.ids_in(self._wanted())
 
     @property
+    def warming_up(self) -> bool:
+        return self._progress.warm_at is None
+
+    @property
     def open_stories(self) -> int:
         return int(self._open().sum())
 
@@ -120,7 +124,7 @@ class Fused:
         self._mark_blanked()
         self._archive.sweep(self._wanted, now=True)
         return {
-            **{name: array.copy() for name, array in self._arrays().items()},
+            **self._arrays(),
             **self._archive.save(),
             "progress": np.frombuffer(msgspec.json.encode(self._progress), np.uint8),
         }
