@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, overload
 
 import polars as pl
 
 from burstline.events import Event
 from burstline.output import files, notebook, tables, wording
-from burstline.settings import Settings, require_assignments
+from burstline.settings import ReadOptions, Settings, require_assignments
 
 if TYPE_CHECKING:
     from burstline.detectors.contract import Placement
@@ -26,6 +27,8 @@ class Result:
     notes: list[str]  # the detector's sentences, such as why there is no event
     placements: "Sequence[Placement]" = ()  # of each batch, from a streaming method
     ongoing: list[Event] = field(default_factory=list)  # topics under way when the stream began, ranked
+    reading: ReadOptions = field(default_factory=ReadOptions)  # how the input was read
+    simulated: bool = False  # its posts are invented
 
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
@@ -56,9 +59,17 @@ class Result:
         return assignments(self.stream, self.placements)
 
     def write(self, path: str | PathLike[str], *, ongoing: bool = False) -> None:
-        """Write the events to a .jsonl, .csv or .parquet file."""
-        files.check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths])
-        files.write(self.to_frame(ongoing=ongoing), path)
+        """Write the events to a .jsonl, .csv or .parquet file, or a report to an .html file.
+
+        A report always has the ongoing topics.
+        """
+        files.check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths], [path])
+        if files.is_report(path):
+            from burstline.output import report
+
+            report.write(self, Path(path))
+        else:
+            files.write(self.to_frame(ongoing=ongoing), path)
 
     def summary(self) -> list[str]:
         """Sentences on what was read and found, followed by any notes."""

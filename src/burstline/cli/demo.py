@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from burstline.result import Result
 
 _SIMULATED = "This stream is simulated: every post and event in it is invented."
-_NEXT = "For your own posts, run: burstline detect FILE"
+_NEXT = "For your own posts, run: burstline detect FILE -o report.html"
 
 
 @click.command()
@@ -28,6 +30,7 @@ def demo(
     """Find the events in a simulated stream.
 
     Invented events are hidden among chatter, daily and weekly rituals, and spam.
+    Without -o, it writes the report burstline-demo.html.
     """
 
     def find() -> "Result":
@@ -35,6 +38,14 @@ def demo(
 
         progress.report("Simulating posts")
         result = burstline.detect(simulate(seed=seed).drop("label"), method=method)
-        return replace(result, notes=[*result.notes, _SIMULATED, _NEXT])
+        return replace(result, notes=[*result.notes, _SIMULATED, _NEXT], simulated=True)
 
-    run(find, [], outputs, posts, ongoing, top)
+    run(find, [], outputs or [str(_report_path())], posts, ongoing, top)
+
+
+def _report_path() -> Path:
+    """The first name in this folder that is free, or holds an earlier demo's report."""
+    from burstline.output.report import is_demo
+
+    paths = (Path.cwd() / f"burstline-demo{f'-{n}' if n > 1 else ''}.html" for n in count(1))
+    return next(path for path in paths if not path.is_symlink() and (not path.exists() or is_demo(path)))

@@ -56,11 +56,13 @@ def run(
     from burstline.output import activity, files, terminal
 
     paths = [path for path in (*outputs, posts, assignments) if path is not None]
-    files.check_paths(paths, inputs)
+    files.check_paths(paths, inputs, reports=outputs)
     with activity.showing(Console(stderr=True)):
         result = find()
         kept = replace(result, events=result.events[:top], ongoing=result.ongoing[:top])
         # Files come first, so that they are written even when a pipe's reader leaves early.
+        if len(kept) < len(result):
+            kept = replace(kept, notes=[*kept.notes, f"--top kept {top:,} of {len(result):,} events."])
         for path in outputs:
             progress.report(f"Writing {path}")
             kept.write(path, ongoing=ongoing)
@@ -75,5 +77,5 @@ def run(
     terminal.show_events(console, result.events, result.ongoing, top or DEFAULT_TOP)
     terminal.say(console, result.summary())
     terminal.say(console, (f"Wrote {path}" for path in paths))
-    if result.ongoing and not ongoing and (outputs or posts):
-        terminal.say(console, ["Ongoing topics are written only with --ongoing."])
+    if result.ongoing and not ongoing and (posts or not all(map(files.is_report, outputs))):
+        terminal.say(console, ["Ongoing topics are written to tables only with --ongoing."])

@@ -14,20 +14,33 @@ from polars.io.plugins import register_io_source
 
 from burstline.errors import BurstlineError
 
+_REPORT = ".html"
 _ISO_8601 = "%Y-%m-%dT%H:%M:%S%.f%:z"
 # What a spreadsheet would run as a formula. A plain negative number, as in some ids, is harmless.
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NEGATIVE = r"^-\d+$"
 
 
-def check_paths(outputs: Iterable[str | PathLike[str]], inputs: Iterable[str]) -> None:
-    """Refuse outputs that cannot be written or would destroy something, before any work is spent on them."""
+def is_report(path: str | PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == _REPORT
+
+
+def check_paths(
+    outputs: Iterable[str | PathLike[str]], inputs: Iterable[str], reports: Iterable[str | PathLike[str]] = ()
+) -> None:
+    """Refuse outputs that cannot be written or would destroy something, before any work is spent on them.
+
+    Those that are also in `reports` may be a report instead of a table.
+    """
+    pages = set(map(Path, reports))
     sources = [Path(os.path.expanduser(name)) for name in inputs]  # noqa: PTH111 (Path's raises on "~a.csv")
     sources += [Path(match) for source in sources for match in glob.glob(str(source), recursive=True)]  # noqa: PTH207
     seen: set[Path] = set()
     for path in map(Path, outputs):
-        if path.suffix.lower() not in _WRITERS:
-            raise BurstlineError(f"Cannot tell the format of {path}. End its name in {', '.join(_WRITERS)}.")
+        formats = [*_WRITERS, _REPORT] if path in pages else list(_WRITERS)
+        if path.suffix.lower() not in formats:
+            cause = f"{path} cannot be a report" if is_report(path) else f"Cannot tell the format of {path}"
+            raise BurstlineError(f"{cause}. End its name in {', '.join(formats)}.")
         with _explaining(path):
             target = _target(path)
             if not target.parent.is_dir():

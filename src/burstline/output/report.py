@@ -1,0 +1,153 @@
+"""A result as one HTML file, small enough to mail."""
+
+import json
+import os
+import re
+from dataclasses import asdict
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from burstline.events import Event
+from burstline.output import files
+from burstline.output.wording import count
+from burstline.posts import Posts
+from burstline.settings import zone
+from burstline.web import page, views
+from burstline.web.views import View
+
+if TYPE_CHECKING:
+    from burstline.result import Result
+    from burstline.sources import Stream
+
+ROOM = 4_400_000  # bytes of data, which with the page itself stay under 5 MB
+_EVENTS_SHARE = 0.8  # of the room at most; the posts for download get what is left
+_POST_MARKUP = 80  # bytes of names, punctuation and time in an embedded post
+_STORYLINE = 10  # steps back or forward
+_BATCH = 1 << 18
+_SIMULATED = re.compile(rb'"simulated": ?true')
+
+
+def write(result: "Result", path: Path) -> None:
+    document = page.render(data(result)).encode()
+    with files.replacing(path) as file:
+        file.write(document)
+
+
+def is_demo(path: Path) -> bool:
+    """Whether a file is a report on a simulated stream. Quotes in a post are escaped, so none can pose so."""
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return bool(_SIMULATED.search(file.read(2 * ROOM)))
+
+
+def data(result: "Result", room: int = ROOM) -> View:
+    """What the page embeds: the strongest events that fit in `room` bytes, then as many posts as do."""
+    volume = _volume(result.stream)
+    # Ongoing topics are fitted first, so that a long list of events cannot crowd them out.
+    wanted = [*result.ongoing, *result.events]
+    members = _members(wanted, result.stream)
+    details: dict[str, View] = {}
+    left = room
+    for event in wanted:
+        detail = views.detail(event, members[event.id], volume)
+        size = _size(detail) + _size(detail["event"])
+        if left - size < room * (1 - _EVENTS_SHARE):
+            break
+        details[event.id], left = detail, left - size
+
+    shown = [event for event in (*result.events, *result.ongoing) if event.id in details]
+    local = zone(result.settings.timezone)
+    downloads = _fitting([members[event.id] for event in shown], left)
+    for event, posts, storyline in zip(shown, downloads, _storylines(shown), strict=True):
+        details[event.id] |= {**storyline, "posts": views.post_views(posts, local)}
+
+    notes = []
+    if omitted := len(wanted) - len(shown):
+        notes.append(
+            f"To stay small, this report leaves out the weakest {count(omitted, 'event')}. "
+            "-o events.csv writes them all."
+        )
+    if partial := sum(len(posts) < event.posts for event, posts in zip(shown, downloads, strict=True)):
+        notes.append(
+            f"To stay small, this report holds only the earliest posts of {count(partial, 'event')} "
+            "for download. --posts posts.csv writes them all."
+        )
+    return {
+        "summary": _summary(result, volume, notes),
+        "events": [details[event.id]["event"] for event in shown],
+        "details": details,
+    }
+
+
+def _summary(result: "Result", volume: views.Volume, notes: list[str]) -> View:
+    read = result.stream.summary
+    notes = [*read.notes, *result.notes, *notes]
+    # A report travels, and the names of its author's folders should not go with it.
+    for name in sorted([*read.inputs, *result.settings.pageview_paths], key=len, reverse=True):
+        notes = [note.replace(name, PurePath(name).name or name) for note in notes]
+    summary = views.summary(
+        result.settings,
+        volume,
+        inputs=read.inputs,
+        posts=read.posts,
+        first=read.first,
+        last=read.last,
+        events=len(result),
+        notes=notes,
+        simulated=result.simulated,
+    )
+    given = {name: str(value) for name, value in asdict(result.reading).items() if value}
+    summary["settings"] = given | summary["settings"]
+    return summary
+
+
+def _volume(stream: "Stream") -> views.Volume:
+    first, last = (views.microseconds(t) if t else 0 for t in (stream.summary.first, stream.summary.last))
+    return views.volume_of(
+        (posts["time"].to_physical().to_numpy() for posts in stream.batches(_BATCH)), first, last
+    )
+
+
+def _members(events: list[Event], stream: "Stream") -> dict[str, Posts]:
+    """The posts of each event, from one pass over the stream."""
+    ids = pl.Series("id", [name for event in events for name in event.post_ids], pl.String)
+    posts = stream.select(ids).select("id", "time", "author", "text", "url")
+    posts = ids.to_frame().join(posts, on="id", how="left", maintain_order="left")
+    stops = np.cumsum([len(event.post_ids) for event in events]).tolist()
+    return {
+        event.id: posts[stop - len(event.post_ids) : stop] for event, stop in zip(events, stops, strict=True)
+    }
+
+
+def _fitting(groups: list[Posts], room: int) -> list[Posts]:
+    """The earliest posts of each group. All get an equal share of the room, and pass on what they spare."""
+    cost = (pl.sum_horizontal(pl.col(pl.String).str.len_bytes()) + _POST_MARKUP).cast(pl.Int64).cum_sum()
+    costs = [posts.select(cost).to_series() for posts in groups]
+    kept = list(groups)
+    for done, i in enumerate(sorted(range(len(groups)), key=lambda i: costs[i].tail(1).sum())):
+        fits = costs[i].filter(costs[i] <= room // (len(groups) - done))
+        kept[i] = groups[i].head(len(fits))
+        room -= int(fits.tail(1).sum())
+    return kept
+
+
+def _storylines(events: list[Event]) -> list[dict[str, list[str]]]:
+    """For each event, the ids of those that it follows and of those that follow it, in order of time."""
+    known = {name: event.id for event in events for name in (*event.absorbed, event.id)}
+    parents = {event.id: known.get(event.follows or "") for event in events}
+    lines: dict[str, dict[str, list[str]]] = {event.id: {"earlier": [], "later": []} for event in events}
+    for event in sorted(events, key=lambda event: event.start):
+        earlier, parent = lines[event.id]["earlier"], parents[event.id]
+        while parent and parent not in (event.id, *earlier) and len(earlier) < _STORYLINE:
+            earlier.insert(0, parent)
+            lines[parent]["later"].append(event.id)
+            parent = parents[parent]
+    return list(lines.values())
+
+
+def _size(view: View) -> int:
+    return len(json.dumps(view))

@@ -1,0 +1,1 @@
+"""The page that shows events, as a one-file report and as a live dashboard."""
