@@ -37,7 +37,7 @@ class Phrase:
 
     def _stems_in(self, language: int) -> Array:
         if language not in self._stems:
-            words = words_of(self._tokens, np.array([language], np.int8))
+            words = words_of(self._tokens, np.array([language], np.int8), stems=True)
             only_weak = (words.flags & (WEAK | NUMBER) == WEAK).all()
             self._stems[language] = words.stems[:0] if only_weak else words.stems
         return self._stems[language]
