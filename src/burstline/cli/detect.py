@@ -38,7 +38,13 @@ def detect(
     if assignments is not None:
         require_assignments(options["method"])
     sources = [*inputs, *options["pageviews"]]
-    run(lambda: burstline.detect(list(inputs), **options), sources, outputs, posts, ongoing, top, assignments)
+
+    def find() -> "Result":
+        from burstline.run.batch import split_options
+
+        return replace(burstline.detect(list(inputs), **options), reading=split_options(options)[0])
+
+    run(find, sources, outputs, posts, ongoing, top, assignments)
 
 
 def run(

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from dataclasses import asdict
+from itertools import chain, zip_longest
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 
 ROOM = 4_400_000  # bytes of data, which with the page itself stay under 5 MB
 _EVENTS_SHARE = 0.8  # of the room at most; the posts for download get what is left
-_POST_MARKUP = 80  # bytes of names, punctuation and time in an embedded post
+_LONGEST_SHOWN = 2000  # characters of a post; its download has them all
+_TIME_BYTES = 42  # of an embedded post's time, with its name
 _STORYLINE = 10  # steps back or forward
 _BATCH = 1 << 18
 _SIMULATED = re.compile(rb'"simulated": ?true')
@@ -47,13 +49,14 @@ def is_demo(path: Path) -> bool:
 def data(result: "Result", room: int = ROOM) -> View:
     """What the page embeds: the strongest events that fit in `room` bytes, then as many posts as do."""
     volume = _volume(result.stream)
-    # Ongoing topics are fitted first, so that a long list of events cannot crowd them out.
-    wanted = [*result.ongoing, *result.events]
+    # Events and ongoing topics take turns, so that neither can crowd out the other.
+    wanted = [event for event in chain(*zip_longest(result.events, result.ongoing)) if event]
     members = _members(wanted, result.stream)
     details: dict[str, View] = {}
     left = room
     for event in wanted:
         detail = views.detail(event, members[event.id], volume)
+        _shorten(detail)
         size = _size(detail) + _size(detail["event"])
         if left - size < room * (1 - _EVENTS_SHARE):
             break
@@ -61,15 +64,16 @@ def data(result: "Result", room: int = ROOM) -> View:
 
     shown = [event for event in (*result.events, *result.ongoing) if event.id in details]
     local = zone(result.settings.timezone)
-    downloads = _fitting([members[event.id] for event in shown], left)
-    for event, posts, storyline in zip(shown, downloads, _storylines(shown), strict=True):
+    storylines = _storylines(shown)
+    downloads = _fitting([members[event.id] for event in shown], left - sum(map(_size, storylines)))
+    for event, posts, storyline in zip(shown, downloads, storylines, strict=True):
         details[event.id] |= {**storyline, "posts": views.post_views(posts, local)}
 
     notes = []
-    if omitted := len(wanted) - len(shown):
+    if len(shown) < len(wanted):
         notes.append(
-            f"To stay small, this report leaves out the weakest {count(omitted, 'event')}. "
-            "-o events.csv writes them all."
+            f"To stay small, this report shows the strongest {len(shown):,} of {len(wanted):,} events "
+            "and ongoing topics. -o events.csv --ongoing writes them all."
         )
     if partial := sum(len(posts) < event.posts for event, posts in zip(shown, downloads, strict=True)):
         notes.append(
@@ -125,7 +129,8 @@ def _members(events: list[Event], stream: "Stream") -> dict[str, Posts]:
 
 def _fitting(groups: list[Posts], room: int) -> list[Posts]:
     """The earliest posts of each group. All get an equal share of the room, and pass on what they spare."""
-    cost = (pl.sum_horizontal(pl.col(pl.String).str.len_bytes()) + _POST_MARKUP).cast(pl.Int64).cum_sum()
+    text = pl.struct(pl.exclude("time")).struct.json_encode().str.replace_all("<", r"\u003c", literal=True)
+    cost = (text.str.len_bytes().cast(pl.Int64) + _TIME_BYTES).cum_sum()
     costs = [posts.select(cost).to_series() for posts in groups]
     kept = list(groups)
     for done, i in enumerate(sorted(range(len(groups)), key=lambda i: costs[i].tail(1).sum())):
@@ -149,5 +154,13 @@ def _storylines(events: list[Event]) -> list[dict[str, list[str]]]:
     return list(lines.values())
 
 
+def _shorten(detail: View) -> None:
+    texts = [(post, "text") for post in (detail["first"], *detail["representative"]) if post]
+    for view, name in [*texts, (detail["event"], "headline"), (detail["event"], "first_post")]:
+        if len(view[name]) > _LONGEST_SHOWN:
+            view[name] = view[name][:_LONGEST_SHOWN] + "…"
+
+
 def _size(view: View) -> int:
-    return len(json.dumps(view))
+    """The bytes that it takes in the page, or a few more."""
+    return len(json.dumps(view, ensure_ascii=False).replace("<", r"\u003c").encode())

@@ -133,15 +133,20 @@ def representative(posts: Posts) -> Posts:
     words = WordReader(stems=False).read(posts["text"])
     owners = np.repeat(np.arange(len(posts)), np.diff(words.offsets))
     # A mention, a link or another order of words does not make a new wording.
+    content = np.where(words.flags & NOT_CONTENT, 0, words.keys)
     wordings = np.zeros(len(posts), np.uint64)
-    np.add.at(wordings, owners, np.where(words.flags & NOT_CONTENT, 0, words.keys))
-    chosen: list[int] = []
-    for _ in range(REPRESENTATIVE):
-        best = int(most_central(words, np.array([0, len(posts)]))[0])
-        if wordings[best] in wordings[chosen]:
+    np.add.at(wordings, owners, content)
+    whole = np.array([0, len(posts)])
+    chosen = [int(most_central(words, whole)[0])]
+    # A post that shares no word with the most central one cannot stand for the event.
+    shared = (content != 0) & np.isin(content, content[owners == chosen[0]])
+    eligible = np.isin(np.arange(len(posts)), owners[shared])
+    while len(chosen) < REPRESENTATIVE:
+        eligible &= wordings != wordings[chosen[-1]]
+        if not eligible.any():
             break
-        chosen.append(best)
-        words.flags[wordings[owners] == wordings[best]] |= WEAK  # so that they weigh nothing from now on
+        words.flags[~eligible[owners]] |= WEAK  # so that they weigh nothing
+        chosen.append(int(most_central(words, whole)[0]))
     return posts[chosen]
 
 

@@ -1,0 +1,87 @@
+import json
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+import polars as pl
+import pytest
+
+from burstline.cli import main
+from burstline.events import ONGOING
+from burstline.output import report
+from tests.output.samples import NOON, POSTS, event, result
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+
+def embedded(path):
+    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text(encoding="utf-8"))[1])
+
+
+def crowd(events, each, text):
+    ids = [f"{n:06}" for n in range(events * each)]
+    posts = pl.DataFrame({"id": ids}).with_columns(time=NOON, text=pl.lit(text))
+    found = [event(id=f"e{n}", posts=each, post_ids=ids[n * each :][:each]) for n in range(events)]
+    return result(found, source=posts)
+
+
+def test_a_report_holds_events_ongoing_topics_and_their_posts(tmp_path):
+    topic = event(id="lunch", status=ONGOING, posts=1, post_ids=["4"])
+    replace(result([event()]), ongoing=[topic]).write("r.HTML")
+    data = embedded(tmp_path / "r.HTML")
+    assert [one["id"] for one in data["events"]] == ["ferry", "lunch"]
+    assert [post["text"] for post in data["details"]["ferry"]["posts"]] == POSTS["text"][:3].to_list()
+    assert (data["summary"]["events"], sum(data["summary"]["volume"]["counts"])) == (1, 4)
+    assert data["summary"]["notes"] == []
+
+
+def test_a_storyline_runs_both_ways_and_through_absorbed_ids():
+    hours = [NOON + timedelta(hours=n) for n in range(3)]
+    a, b = event(id="a", absorbed=["old"]), event(id="b", follows="old", start=hours[1], end=hours[1])
+    details = report.data(result([event(id="c", follows="b", start=hours[2], end=hours[2]), a, b]))["details"]
+    lines = {name: (one["earlier"], one["later"]) for name, one in details.items()}
+    assert lines == {"a": ([], ["b", "c"]), "b": (["a"], ["c"]), "c": (["a", "b"], [])}
+
+
+@pytest.mark.parametrize("text", ["Ferry aground", '<"é' * 2000], ids=["short", "long"])
+@pytest.mark.parametrize(("events", "each", "note"), [(3, 1000, "earliest posts"), (200, 2, "of 200 events")])
+def test_a_large_result_is_cut_to_fit_and_says_so(text, events, each, note):
+    data = report.data(crowd(events, each, text), room=100_000)
+    written = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+    assert 50_000 < len(written.encode()) < 101_000
+    assert data["events"][0]["id"] == "e0"
+    assert any(note in sentence for sentence in data["summary"]["notes"])
+
+
+def test_a_report_names_its_input_and_options_but_no_folder(tmp_path):
+    POSTS.write_csv("few.csv")
+    with (tmp_path / "few.csv").open("a") as file:
+        file.write("5,soon,ed,Tea,\n")
+    assert main(["detect", str(tmp_path / "few.csv"), "--since", "2030-01-01", "-o", "r.html"]) == 0
+    summary = embedded(tmp_path / "r.html")["summary"]
+    assert (summary["inputs"], summary["settings"]["since"], summary["posts"]) == (
+        ["few.csv"],
+        "2030-01-01",
+        0,
+    )
+    assert any("few.csv" in note for note in summary["notes"])
+    assert tmp_path.name not in json.dumps(summary)
+
+
+def test_posts_cannot_be_written_as_a_report(capsys):
+    assert main(["demo", "--posts", "p.html"]) == 1
+    assert "cannot be a report" in capsys.readouterr().err
+
+
+def test_the_demo_replaces_its_own_report_and_no_other_file(tmp_path, capsys):
+    mine, demos = tmp_path / "burstline-demo.html", tmp_path / "burstline-demo-2.html"
+    result([event(headline='"simulated":true')]).write(mine)
+    before = mine.read_bytes()
+    replace(result([]), simulated=True).write(demos)
+    assert main(["demo"]) == 0
+    assert f"Wrote {demos}" in capsys.readouterr().out
+    assert embedded(demos)["events"]
+    assert mine.read_bytes() == before

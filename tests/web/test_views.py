@@ -1,0 +1,58 @@
+import json
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+
+from burstline.events import Confirmation
+from burstline.posts import DAY, HOUR, MINUTE
+from burstline.web import views
+from tests.output.samples import NOON, POSTS, event
+
+START = views.microseconds(NOON)
+STEADY = views.Volume(START - 12 * HOUR, HOUR, np.full(48, 600))
+
+
+@pytest.mark.parametrize("span", [0, MINUTE, DAY, 9000 * DAY])
+def test_volume_counts_every_post_in_few_bins(span):
+    times = START + np.linspace(0, span, 500).astype(np.int64)
+    volume = views.volume_of([times[:100], times[100:]], START, START + span)
+    assert volume.counts.sum() == 500
+    assert len(volume.counts) <= views.STREAM_BINS + 1
+
+
+def test_a_detail_is_json_with_times_in_the_events_zone():
+    page = Confirmation("Port Elwin", NOON, 5.0, 0.5, [1, None], NOON)
+    detail = json.loads(json.dumps(views.detail(event("Asia/Kolkata", wikipedia=page), POSTS[:3], STEADY)))
+    assert detail["first"]["time"] == detail["event"]["start"] == "2024-05-01T17:30:00+05:30"
+    assert detail["event"]["wikipedia"]["hour"] == NOON.isoformat()
+    assert "post_ids" not in detail["event"]
+
+
+def test_the_series_reaches_the_moment_of_detection():
+    series = views.detail(event(), POSTS[:3], STEADY)["series"]
+    assert len(series["observed"]) * series["step_seconds"] > 12 * 3600
+    assert (sum(series["observed"]), series["expected"]) == (3, None)
+
+
+def test_expected_posts_follow_the_streams_own_volume():
+    doubling = views.Volume(START - HOUR, HOUR, np.array([100, 100, 200, 200]))
+    ferry = event(end=NOON + timedelta(minutes=119), detected_at=NOON, expected=90.0)
+    series = views.detail(ferry, POSTS[:3], doubling)["series"]
+    per_hour = 3600 / series["step_seconds"]
+    assert (series["expected"][0] * per_hour, series["expected"][-1] * per_hour) == pytest.approx((30, 60))
+
+
+def test_an_event_keeps_its_curve_when_its_posts_are_gone():
+    detail = views.detail(event(detected_at=NOON), POSTS.clear(), STEADY)
+    assert [n for n in detail["series"]["observed"] if n] == [2, 1]
+    assert (detail["first"], detail["representative"]) == (None, [])
+
+
+def test_representative_posts_are_central_and_differently_worded():
+    copies = [f"@reader{n} Ferry aground off Port Elwin https://news.example/{n}" for n in range(5)]
+    others = [f"Ferry aground near Elwin, {word}" for word in ("lifeboats", "helicopter", "tugboat")]
+    chosen = views.representative(pl.DataFrame({"text": ["Marmalade recipes", *copies, *others]}))["text"]
+    assert chosen[0] == copies[0]
+    assert sorted(chosen[1:]) == sorted(others)
