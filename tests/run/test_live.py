@@ -63,7 +63,9 @@ def test_restarts_repeats_and_expiry_leave_the_events_that_detect_finds(store, s
             live.save()
     live.finish()
     assert stored(store) == expected
-    assert store.db.execute("SELECT sum(posts) FROM volume").fetchone() == (len(stream),)
+    assert store.db.execute("SELECT DISTINCT sum(posts) FROM volume GROUP BY step").fetchall() == [
+        (len(stream),)
+    ]
     assert store.db.execute("SELECT count(*) FROM posts").fetchone()[0] < len(stream) / 2
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from burstline import __version__
-from burstline.cli import convert, demo, detect, evaluate, explain, export, segment, watch, wiki
+from burstline.cli import convert, demo, detect, evaluate, explain, export, segment, serve, watch, wiki
 from burstline.cli.process import tune
 from burstline.errors import BurstlineError
 from burstline.output.wording import plain
@@ -19,6 +19,7 @@ _INTERRUPTED = 130  # as shells report Ctrl-C
     commands=[
         detect.detect,
         watch.watch,
+        serve.serve,
         export.export,
         explain.explain,
         convert.convert,

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import click
 
-from burstline.cli.options import DEFAULT_TOP, output_options
+from burstline.cli.options import DEFAULT_TOP, table_options
 
 
 @click.command()
 @click.option("--db", metavar="FILE", required=True, help="The store that `burstline watch` named.")
-@output_options
+@table_options
 def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, top: int | None) -> None:
     """List and write the events in a store, as `detect` would. `watch` may be running."""
     from rich.console import Console

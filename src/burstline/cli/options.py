@@ -18,6 +18,7 @@ Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
 
 DEFAULT_TOP = 20
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8150
 
 
 def _option(names: str, metavar: str, about: str, **details: Any) -> Decorator:
@@ -63,6 +64,16 @@ spike_options = _group(
 
 mirror_option = _option("--mirror", "URL", "The server of page views.", default=DEFAULT_MIRROR)
 
+address_options = _group(
+    _option(
+        "--host",
+        "ADDRESS",
+        "Where to serve. Beyond this computer, set BURSTLINE_TOKEN.",
+        default=DEFAULT_HOST,
+    ),
+    _option("--port", "N", "0 takes any free port.", type=click.IntRange(0, 65535), default=DEFAULT_PORT),
+)
+
 method_options = _group(
     method_option,
     sensitivity_option,
@@ -85,16 +96,22 @@ settings_options = _group(
     spike_options,
 )
 
-output_options = _group(
-    _option(
-        "-o --output outputs", "FILE", "Write events to .jsonl, .csv or .parquet; repeatable.", multiple=True
-    ),
-    _option("--posts", "FILE", "Write the events' posts, a row each, in the same formats."),
-    click.option("--ongoing", is_flag=True, help="Also write the topics that were under way at the start."),
-    _option(
-        "--top",
-        "N",
-        f"Show and write only the N strongest events.  [default: show {DEFAULT_TOP}, write all]",
-        type=click.IntRange(min=1),
-    ),
-)
+
+def _output_options(formats: str) -> Decorator:
+    return _group(
+        _option("-o --output outputs", "FILE", f"Write events to {formats}; repeatable.", multiple=True),
+        _option("--posts", "FILE", "Write the events' posts, a row each, to .jsonl, .csv or .parquet."),
+        click.option(
+            "--ongoing", is_flag=True, help="Also write the topics that were under way at the start."
+        ),
+        _option(
+            "--top",
+            "N",
+            f"Show and write only the N strongest events.  [default: show {DEFAULT_TOP}, write all]",
+            type=click.IntRange(min=1),
+        ),
+    )
+
+
+output_options = _output_options("an .html report, .jsonl, .csv or .parquet")
+table_options = _output_options(".jsonl, .csv or .parquet")

@@ -6,12 +6,12 @@ import re
 import signal
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
 
-from burstline.cli.options import method_options, mirror_option, read_options, spike_options
+from burstline.cli.options import address_options, method_options, mirror_option, read_options, spike_options
 from burstline.errors import BurstlineError
 from burstline.settings import DEFAULT_KEEP, duration
 
@@ -43,6 +43,8 @@ from burstline.settings import DEFAULT_KEEP, duration
     type=click.Choice(["live"], case_sensitive=False),
     help="Confirm events by Wikipedia's page views, a download of about 60 MB an hour.",
 )
+@click.option("--serve", is_flag=True, help="Also show the events in a browser.")
+@address_options
 @mirror_option
 @spike_options
 @method_options
@@ -58,6 +60,9 @@ def watch(
     only: Sequence[str],
     mute: Sequence[str],
     pageviews: str | None,
+    serve: bool,
+    host: str,
+    port: int,
     mirror: str,
     **options: Any,
 ) -> None:
@@ -66,7 +71,10 @@ def watch(
     SOURCE is bluesky, mastodon, - for standard input, or files to replay. The same command resumes after a
     stop or a crash.
     """
-    with _stopping() as stop:
+    source_of = click.get_current_context().get_parameter_source
+    if not serve and click.core.ParameterSource.COMMANDLINE in (source_of("host"), source_of("port")):
+        raise BurstlineError("--host and --port say where to serve. Add --serve, or leave them out.")
+    with _stopping() as stop, ExitStack() as stack:
         from rich.console import Console
 
         from burstline.alerts import AlertOptions
@@ -85,10 +93,19 @@ def watch(
             pageviews=pageviews is not None,
             mirror=mirror,
         )
+        under_way = None
+        if serve:
+            from burstline.web.server import alongside
+
+            under_way = stack.enter_context(alongside(host, port))
+        log = logging.getLogger("burstline")
         screen = status.Screen(Console(), Console(stderr=True))
         with screen.showing():
-            last = live_loop.watch(list(sources), chosen, screen, stop)
-            logging.getLogger("burstline").info("%s", status.farewell(last))
+            last = live_loop.watch(list(sources), chosen, screen, stop, under_way)
+            log.info("%s", status.farewell(last))
+            if serve and not stop.is_set():
+                log.info("Still serving. Ctrl-C stops it.")
+                stop.wait()
 
 
 def _factor(speed: str) -> float:

@@ -1,8 +1,10 @@
 """Following a feed into a store until it ends or is told to stop."""
 
 import logging
+import os
 import re
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -42,8 +44,14 @@ class Display(Protocol):
     def status(self, beat: Heartbeat) -> None: ...
 
 
-def watch(sources: list[str], options: WatchOptions, display: Display, stop: threading.Event) -> Heartbeat:
-    """Return the last heartbeat."""
+def watch(
+    sources: list[str],
+    options: WatchOptions,
+    display: Display,
+    stop: threading.Event,
+    under_way: Callable[[Path], None] | None = None,
+) -> Heartbeat:
+    """Return the last heartbeat. `under_way` is given the store once the feed has opened."""
     name = open_feed(sources, options.feed, None, stop).name  # a feed connects only once it is read
     with ExitStack() as stack:
         store = stack.enter_context(Store.open(default_path(name) if options.db is None else options.db))
@@ -72,11 +80,15 @@ def watch(sources: list[str], options: WatchOptions, display: Display, stop: thr
             for event in new:
                 display.event(event)
 
-        for arrival in feed:
+        for turn, arrival in enumerate(feed):
+            if not turn:
+                pulse.begin([Path(source).name for source in sources] if feed.is_replay else [name])
+                if under_way:
+                    under_way(store.path)
             for note in arrival.notes:
                 log.warning("%s", note)
             if arrival.notes:
-                pulse.note(arrival.notes)
+                pulse.note([_without_folders(note, sources) for note in arrival.notes])
             announce(live.take(arrival))
             announce(live.tidy())
             if pulse.due:
@@ -87,6 +99,14 @@ def watch(sources: list[str], options: WatchOptions, display: Display, stop: thr
         announce(live.finish())
         drain = _DRAIN_AT_END
         return pulse.beat("finished")
+
+
+def _without_folders(note: str, sources: list[str]) -> str:
+    """Stored notes are shown on the dashboard, which others may read."""
+    for source in sources:
+        if len((folder := Path(source).expanduser().parent).parts) > 1:
+            note = note.replace(f"{folder}{os.sep}", "")
+    return note
 
 
 def default_path(feed_name: str) -> Path:

@@ -33,10 +33,12 @@ class Store:
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> "Store":
-        """Open a store as its only writer, creating it if need be."""
+        """Open a store as its only writer, creating it if need be. An early error undoes that."""
         path = _location(path)
         with ExitStack() as stack:
             stack.enter_context(_explaining(path))
+            is_new = not os.path.lexists(path)
+            discard = stack.enter_context(ExitStack())  # runs once the files are closed
             db = stack.enter_context(closing(_connect(path, "rwc")))
             _is_store(db, path)  # before anything is written to or beside someone else's file
             stack.enter_context(_locked(path))
@@ -44,6 +46,8 @@ class Store:
             if not _is_store(db, path):
                 marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
                 db.executescript(f"BEGIN; {SCHEMA}; {alerts.SCHEMA}; {marks} COMMIT;")
+                if is_new:
+                    stack.enter_context(_discarded_if_unused(db, path, discard))
             return cls(path, db, stack.pop_all())
 
     @classmethod
@@ -125,6 +129,18 @@ def _is_store(db: sqlite3.Connection, path: Path) -> bool:
 
 def _foreign(path: Path) -> BurstlineError:
     return BurstlineError(f"{path} is not a Burstline store. Give another --db.")
+
+
+@contextmanager
+def _discarded_if_unused(db: sqlite3.Connection, path: Path, later: ExitStack) -> Iterator[None]:
+    """A start that is refused before its first post, as for a mistyped input, leaves nothing behind."""
+    try:
+        yield
+    except BurstlineError:
+        if not db.execute("SELECT 1 FROM volume").fetchone():
+            for ending in ("", "-wal", "-shm", "-lock"):
+                later.callback(Path(f"{path}{ending}").unlink, missing_ok=True)
+        raise
 
 
 @contextmanager

@@ -16,7 +16,10 @@ from burstline.store.posts import keys_of
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DECODER = msgspec.json.Decoder(Event)
-_NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM events)"
+_REVISION = """max(
+    (SELECT coalesce(max(revision), 0) FROM events), (SELECT coalesce(max(revision), 0) FROM withdrawn)
+)"""
+_NEXT_REVISION = f"{_REVISION} + 1"
 
 
 def read_event(body: bytes) -> Event:
@@ -49,20 +52,66 @@ def write(db: sqlite3.Connection, event: Event) -> None:
 
 
 def write_body(db: sqlite3.Connection, event: Event) -> None:
-    times = map(microseconds, (event.start, event.end, event.detected_at))
+    body = msgspec.json.encode(replace(event, post_ids=[]))
     db.execute(
-        f"""INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, NULL, {_NEXT_REVISION})
-        ON CONFLICT DO UPDATE SET (body, score, start, end, detected_at, status, revision) = (excluded.body,
-            excluded.score, excluded.start, excluded.end, excluded.detected_at, excluded.status,
-            excluded.revision)
+        f"""INSERT INTO events VALUES (?, ?, ?, ?, NULL, {_NEXT_REVISION})
+        ON CONFLICT DO UPDATE SET (body, detected_at, status, revision) =
+            (excluded.body, excluded.detected_at, excluded.status, excluded.revision)
         WHERE body != excluded.body""",
-        [event.id, msgspec.json.encode(replace(event, post_ids=[])), event.score, *times, event.status],
+        [event.id, body, microseconds(event.detected_at), event.status],
     )
 
 
 def remove(db: sqlite3.Connection, event_id: str) -> None:
     _set_posts(db, event_id, [])
+    db.execute(f"INSERT INTO withdrawn VALUES ({_NEXT_REVISION}, ?)", [event_id])
     db.execute("DELETE FROM events WHERE id = ?", [event_id])
+
+
+def revision(db: sqlite3.Connection) -> int:
+    """A number that rises whenever an event is added, changed, absorbed or withdrawn."""
+    return int(db.execute(f"SELECT {_REVISION}").fetchone()[0])
+
+
+def changed_since(db: sqlite3.Connection, since: int) -> Iterator[tuple[Event, int]]:
+    """The events that stand and have changed after a revision, each with its own revision."""
+    rows = db.execute(
+        "SELECT body, revision FROM events WHERE revision > ? AND absorbed_by IS NULL ORDER BY revision",
+        [since],
+    )
+    return ((read_event(body), number) for body, number in rows)
+
+
+def gone_since(db: sqlite3.Connection, since: int) -> list[str]:
+    """The ids that were absorbed or withdrawn after a revision, and have not come back."""
+    rows = db.execute(
+        """SELECT id FROM events WHERE revision > ?1 AND absorbed_by IS NOT NULL
+        UNION ALL SELECT id FROM withdrawn WHERE revision > ?1 AND id NOT IN (SELECT id FROM events)""",
+        [since],
+    )
+    return [event_id for (event_id,) in rows]
+
+
+def named(db: sqlite3.Connection, ids: list[str]) -> list[tuple[Event, int]]:
+    """The events with these ids, in the same order, each with its revision."""
+    rows = db.execute(
+        "SELECT body, revision FROM json_each(?) AS listed CROSS JOIN events ON events.id = value "
+        "ORDER BY listed.key",
+        [listed(ids)],
+    )
+    return [(read_event(body), number) for body, number in rows]
+
+
+def survivor(db: sqlite3.Connection, event_id: str) -> str | None:
+    """The id under which an event stands now, or None if there is no such event."""
+    row = db.execute(
+        """WITH RECURSIVE line(id, absorbed_by) AS (
+            SELECT id, absorbed_by FROM events WHERE id = ?
+            UNION SELECT events.id, events.absorbed_by FROM line JOIN events ON events.id = line.absorbed_by
+        ) SELECT id FROM line WHERE absorbed_by IS NULL""",
+        [event_id],
+    ).fetchone()
+    return row[0] if row else None
 
 
 def detected_since(db: sqlite3.Connection, moment: datetime) -> list[Event]:

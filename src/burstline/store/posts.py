@@ -8,8 +8,9 @@ import polars as pl
 
 from burstline.arrays import Array
 from burstline.hashing import hash_texts
-from burstline.posts import DAY, MINUTE, SCHEMA, TIME
+from burstline.posts import DAY, SCHEMA, TIME
 from burstline.store.database import listed
+from burstline.store.schema import VOLUME_STEPS
 
 _BATCH = 50_000
 _STORED = pl.Schema({**SCHEMA, "time": pl.Int64(), "links": pl.String()})
@@ -55,10 +56,12 @@ def add(
         f"INSERT INTO posts ({', '.join(rows.columns)}) VALUES ({', '.join('?' * rows.width)})",
         zip(*(column.to_list() for column in rows), strict=True),
     )
-    db.executemany(
-        "INSERT INTO volume VALUES (?, ?) ON CONFLICT DO UPDATE SET posts = posts + excluded.posts",
-        (rows["loose_since"] // MINUTE).value_counts().iter_rows(),
-    )
+    for step in VOLUME_STEPS:
+        db.executemany(
+            f"INSERT INTO volume VALUES ({step}, ?, ?) "
+            "ON CONFLICT DO UPDATE SET posts = posts + excluded.posts",
+            (rows["loose_since"].cast(pl.Int64) // step * step).value_counts().iter_rows(),
+        )
 
 
 def since(db: sqlite3.Connection, number: int) -> Iterator[pl.DataFrame]:

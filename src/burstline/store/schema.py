@@ -1,10 +1,15 @@
 """The store's tables. Times are Unix microseconds, and a post's `key` is a hash of its id."""
 
+from burstline.posts import HOUR, MINUTE
+
 APPLICATION_ID = 0x4275_4C6E  # "BuLn", which tells a store from other SQLite files
 VERSION = 1
 
 # Authors are indexed within blocks of posts, so that a batch writes few pages however large the store is.
 BLOCK_BITS = 16
+
+# Posts are counted at each of these steps, so that a chart of a year reads few rows.
+VOLUME_STEPS = (MINUTE, HOUR)
 
 SCHEMA = f"""
 CREATE TABLE state (name TEXT PRIMARY KEY, value BLOB NOT NULL);  -- JSON: settings, cursors, heartbeat
@@ -27,19 +32,22 @@ CREATE TABLE forgotten (number INTEGER PRIMARY KEY, id TEXT NOT NULL, author TEX
 CREATE TABLE events (
     id TEXT PRIMARY KEY,
     body BLOB NOT NULL,  -- the Event as JSON, without its post_ids
-    score REAL, start INTEGER, end INTEGER, detected_at INTEGER, status TEXT,
+    detected_at INTEGER, status TEXT,
     absorbed_by TEXT,
-    revision INTEGER  -- rises with every change in the table
+    revision INTEGER  -- rises with every change in this table and in `withdrawn`
 );
-CREATE INDEX events_by_score ON events (status, score) WHERE absorbed_by IS NULL;
-CREATE INDEX events_by_start ON events (status, start) WHERE absorbed_by IS NULL;
+CREATE INDEX events_by_status ON events (status) WHERE absorbed_by IS NULL;
 CREATE INDEX events_by_detection ON events (detected_at);
 CREATE INDEX events_by_revision ON events (revision);
+
+CREATE TABLE withdrawn (revision INTEGER PRIMARY KEY, id TEXT NOT NULL);  -- so that readers learn of it
 
 CREATE TABLE event_posts (event_id TEXT, key INTEGER, PRIMARY KEY (event_id, key)) WITHOUT ROWID;
 CREATE INDEX event_posts_by_key ON event_posts (key);
 
-CREATE TABLE volume (minute INTEGER PRIMARY KEY /* since 1970 */, posts INTEGER NOT NULL);
+CREATE TABLE volume (
+    step INTEGER, start INTEGER, posts INTEGER NOT NULL, PRIMARY KEY (step, start)
+) WITHOUT ROWID;
 
 CREATE TABLE snapshot (part INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
 """

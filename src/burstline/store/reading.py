@@ -1,0 +1,59 @@
+"""The questions that the dashboard asks about stored posts. No answer holds a deleted post."""
+
+import sqlite3
+
+import numpy as np
+import polars as pl
+
+from burstline.arrays import Array
+from burstline.events import Event
+from burstline.posts import TIME
+from burstline.store.posts import keys_of
+from burstline.store.schema import VOLUME_STEPS
+
+_COLUMNS = pl.Schema(
+    {"id": pl.String, "time": pl.Int64} | dict.fromkeys(("author", "text", "url"), pl.String)
+)
+_SELECT = f"SELECT {', '.join(_COLUMNS)}"
+_MEMBERS = "FROM event_posts CROSS JOIN posts USING (key) WHERE event_id = ? AND NOT deleted"
+
+
+def page(db: sqlite3.Connection, event_id: str, limit: int, offset: int) -> tuple[pl.DataFrame, int]:
+    """Some of an event's posts, in order of time, and how many it has."""
+    rows = db.execute(f"{_SELECT} {_MEMBERS} ORDER BY time, id LIMIT ? OFFSET ?", [event_id, limit, offset])
+    return _frame(rows), db.execute(f"SELECT count(*) {_MEMBERS}", [event_id]).fetchone()[0]
+
+
+def sample(db: sqlite3.Connection, event: Event, size: int) -> pl.DataFrame:
+    """An event's first post and up to `size` more, in order of time. Keys are hashes, so the draw is fair."""
+    rows = db.execute(
+        f"""SELECT * FROM ({_SELECT} {_MEMBERS} ORDER BY event_posts.key LIMIT ?)
+        UNION {_SELECT} FROM posts WHERE key = ? AND NOT deleted ORDER BY time, id""",
+        [event.id, size, int(keys_of(pl.Series([event.first_post_id]))[0])],
+    )
+    return _frame(rows)
+
+
+def span(db: sqlite3.Connection) -> tuple[int, int] | None:
+    """The first and the last minute that have posts."""
+    first, last = db.execute(
+        "SELECT (SELECT min(start) FROM volume WHERE step = ?1), (SELECT max(start) FROM volume WHERE step = ?1)",
+        [min(VOLUME_STEPS)],
+    ).fetchone()
+    return None if first is None else (first, last)
+
+
+def volume(db: sqlite3.Connection, start: int, step: int, bins: int) -> Array:
+    """The posts in each bin. `step` is a whole number of minutes, and `start` a multiple of it."""
+    stored = max(size for size in VOLUME_STEPS if step % size == 0)
+    rows = db.execute(
+        "SELECT (start - ?1) / ?2, sum(posts) FROM volume WHERE step = ?3 AND start >= ?1 AND start < ?4 GROUP BY 1",
+        [start, step, stored, start + step * bins],
+    )
+    counts, found = np.zeros(bins, np.int64), np.array(rows.fetchall(), np.int64).reshape(-1, 2)
+    counts[found[:, 0]] = found[:, 1]
+    return counts
+
+
+def _frame(rows: sqlite3.Cursor) -> pl.DataFrame:
+    return pl.DataFrame(rows.fetchall(), _COLUMNS, orient="row").with_columns(pl.col("time").cast(TIME))

@@ -1,0 +1,122 @@
+"""The addresses that the server answers. Each request reads the store through its own read-only connection."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from burstline.errors import BurstlineError
+from burstline.output import files
+from burstline.settings import zone
+from burstline.store import Store, events, reading
+from burstline.web import atom, health, page, parameters, stored, views
+from burstline.web.access import Guard
+from burstline.web.catalogue import Catalogue, Query
+from burstline.web.updates import Updates
+
+_FEED_ENTRIES = 50
+
+
+def create(path: Path, token: str | None, is_closing: Callable[[], bool]) -> ASGIApp:
+    site = _Site(path, is_closing)
+
+    def route(address: str, answer: Callable[[Request, Store], Response]) -> Route:
+        def endpoint(request: Request) -> Response:
+            with Store.read(path) as store:
+                return answer(request, store)
+
+        return Route(address, endpoint)
+
+    routes = [
+        Route("/", site.page),
+        Route("/api/stream", site.stream),
+        route("/api/summary", site.summary),
+        route("/api/events", site.events),
+        route("/api/events/{id}", site.detail),
+        route("/api/events/{id}/posts", site.posts),
+        route("/api/events/{id}/posts.csv", site.download),
+        route("/feed.atom", site.feed),
+        route("/healthz", site.health),
+        route("/metrics", site.metrics),
+    ]
+    return Guard(
+        Starlette(routes=routes, exception_handlers={HTTPException: _error, BurstlineError: _error}), token
+    )
+
+
+class _Site:
+    def __init__(self, path: Path, is_closing: Callable[[], bool]) -> None:
+        self._path, self._is_closing, self._catalogue = path, is_closing, Catalogue()
+        with Store.read(path) as store:  # so that the first reader does not wait for these to load
+            for event_id in self._catalogue.search(store, Query(limit=1))[0]:
+                stored.detail(store, self._catalogue, event_id)
+
+    def page(self, _: Request) -> Response:
+        return HTMLResponse(page.render(None), headers={"Content-Security-Policy": page.policy()})
+
+    def stream(self, request: Request) -> Response:
+        updates = Updates(self._path, parameters.whole_number(request.headers.get("last-event-id", "")))
+        unbuffered = {"X-Accel-Buffering": "no"}  # for nginx
+        return StreamingResponse(updates.messages(self._is_closing), 200, unbuffered, "text/event-stream")
+
+    def summary(self, _: Request, store: Store) -> Response:
+        return JSONResponse(stored.summary(store))
+
+    def events(self, request: Request, store: Store) -> Response:
+        ids, total = self._catalogue.search(store, parameters.query(request.query_params, _timezone(store)))
+        found = [stored.event_view(*pair) for pair in events.named(store.db, ids)]
+        return JSONResponse({"events": found, "total": total})
+
+    def detail(self, request: Request, store: Store) -> Response:
+        return JSONResponse(stored.detail(store, self._catalogue, _event_id(request, store)))
+
+    def posts(self, request: Request, store: Store) -> Response:
+        posts, total = reading.page(
+            store.db, _event_id(request, store), *parameters.paging(request.query_params)
+        )
+        return JSONResponse({"posts": views.post_views(posts, zone(_timezone(store))), "total": total})
+
+    def download(self, request: Request, store: Store) -> Response:
+        event = events.get(store.db, _event_id(request, store))
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "posts.csv")
+            files.write(events.post_table(store.db, [event], _timezone(store)), path)
+            attached = {"Content-Disposition": 'attachment; filename="posts.csv"'}
+            return Response(path.read_bytes(), 200, attached, "text/csv")
+
+    def feed(self, request: Request, store: Store) -> Response:
+        ids, _ = self._catalogue.search(store, Query(limit=_FEED_ENTRIES, sort="detection"))
+        latest = [event for event, _ in events.named(store.db, ids)]
+        created = datetime.fromisoformat(store.get("created", datetime.now(UTC).isoformat()))
+        return Response(atom.feed(latest, str(request.base_url), created), media_type="application/atom+xml")
+
+    def health(self, _: Request, store: Store) -> Response:
+        beat = health.heartbeat(store)
+        return JSONResponse({"state": health.state(beat)}, 200 if health.is_healthy(beat) else 503)
+
+    def metrics(self, _: Request, store: Store) -> Response:
+        return Response(health.metrics(health.heartbeat(store)), media_type=CONTENT_TYPE_LATEST)
+
+
+def _event_id(request: Request, store: Store) -> str:
+    if event_id := events.survivor(store.db, request.path_params["id"]):
+        return event_id
+    raise HTTPException(404, "There is no event with this id. /api/events lists them.")
+
+
+def _timezone(store: Store) -> str:
+    return str(store.get("settings", {}).get("timezone", "UTC"))
+
+
+def _error(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    return JSONResponse({"error": str(error)}, 503)

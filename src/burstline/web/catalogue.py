@@ -1,0 +1,90 @@
+"""What events are searched and sorted by, held as columns: a scan of them beats SQL's joins and sorts."""
+
+import threading
+from dataclasses import dataclass
+
+import polars as pl
+
+from burstline.events import EVENT, Event
+from burstline.output.wording import unescaped
+from burstline.store import Store, events
+
+_COLUMNS = pl.Schema(
+    dict.fromkeys(("id", "status", "follows", "words"), pl.String())
+    | dict.fromkeys(("start", "end", "detected_at"), pl.Int64())
+    | {"score": pl.Float64()}
+)
+_ORDERS = {
+    "rank": [-pl.col("score"), pl.col("start")],
+    "time": [-pl.col("start")],
+    "detection": [-pl.col("detected_at")],
+}
+SORTS = tuple(_ORDERS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    limit: int
+    offset: int = 0
+    sort: str = "rank"
+    status: str = EVENT
+    text: str = ""
+    since: int | None = None
+    until: int | None = None
+
+
+class Catalogue:
+    """Keeps up with a store by reading only what has changed."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._table, self._revision, self._created = _COLUMNS.to_frame(), 0, None
+
+    def search(self, store: Store, query: Query) -> tuple[list[str], int]:
+        """A page of ids, and how many events match."""
+        tests = [pl.col("status") == query.status]
+        if query.since is not None:
+            tests.append(pl.col("end") >= query.since)
+        if query.until is not None:
+            tests.append(pl.col("start") < query.until)
+        found = self.current(store).filter(tests)
+        words = pl.select(_folded(pl.lit(query.text))).item().split()
+        for word in sorted(set(words), key=len, reverse=True):  # the longest leaves the least to scan
+            found = found.filter(pl.col("words").str.contains(word, literal=True))
+        first, *rest = _ORDERS[query.sort]
+        # Sorting by several keys is slow, so it is kept to the rows that can be on the page.
+        keys = found.select(first).to_series()
+        if query.offset >= len(keys):
+            return [], len(keys)
+        leading = keys.bottom_k(query.offset + query.limit).sort()
+        near = found.filter(keys.is_between(leading[query.offset], leading[-1]))
+        skipped = query.offset - int((leading < leading[query.offset]).sum())
+        return near.sort(first, *rest, "id")["id"].slice(skipped, query.limit).to_list(), len(keys)
+
+    def followers(self, store: Store, ids: list[str]) -> list[str]:
+        """The events that directly follow any of these."""
+        return self.current(store).filter(pl.col("follows").is_in(ids))["id"].to_list()
+
+    def current(self, store: Store) -> pl.DataFrame:
+        with self._lock:
+            if (created := store.get("created")) != self._created:  # another store has taken its place
+                self._table, self._revision, self._created = _COLUMNS.to_frame(), 0, created
+            if (revision := events.revision(store.db)) > self._revision:
+                rows = [_row(event) for event, _ in events.changed_since(store.db, self._revision)]
+                fresh = pl.DataFrame(rows, _COLUMNS, orient="row").with_columns(_folded(pl.col("words")))
+                stale = [*events.gone_since(store.db, self._revision), *fresh["id"]]
+                kept = self._table.filter(~pl.col("id").is_in(stale))
+                self._table, self._revision = pl.concat([kept, fresh], rechunk=True), revision
+            return self._table
+
+
+def _row(event: Event) -> tuple[object, ...]:
+    title = event.wikipedia.title if event.wikipedia else ""
+    words = " ".join([unescaped(event.headline), *event.segments, *event.hashtags, title])
+    times = map(events.microseconds, (event.start, event.end, event.detected_at))
+    return event.id, event.status, event.follows, words, *times, event.score
+
+
+def _folded(text: pl.Expr) -> pl.Expr:
+    """Without case or accents."""
+    return text.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[\u0300-\u036f]", "")
