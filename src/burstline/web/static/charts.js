@@ -6,7 +6,8 @@ import { DAY, clock, compact, count, headline, hour, moment, month, number, read
 const LANES = 3;
 const LANE_HEIGHT = 26;
 const PIN_SIZE = 24;
-const ROUND_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880, 10080].map((minutes) => minutes * 60);
+// No half days, which would turn the daily rhythm into a comb.
+const ROUND_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 180, 1440, 2880, 10080].map((minutes) => minutes * 60);
 
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const binTimes = (start, step, length) => Array.from({ length }, (_, bin) => start + bin * step);
@@ -32,7 +33,7 @@ function axis(options) {
 const countAxis = (options) =>
   axis({
     size: 42,
-    space: 36,
+    space: 28,
     values: (_, ticks) => ticks.map((tick) => (Number.isInteger(tick) ? compact(tick) : "")),
     ...options,
   });
@@ -56,7 +57,7 @@ function plot(host, data, { range, describe, axes = [], hooks, ...options }) {
     tzDate: (time) => uPlot.tzDate(new Date(time * 1000), clock.zone),
     scales: { x: { range }, y: { range: fromZero }, views: { range: fromZero } },
     axes: [
-      axis({ size: 30, space: 72, values: (_, ticks, i, space, step) => ticks.map((time) => tickLabel(time, step)) }),
+      axis({ size: 34, gap: 12, space: 72, values: (_, ticks, i, space, step) => ticks.map((t) => tickLabel(t, step)) }),
       countAxis({ grid: { stroke: colour("line"), width: 1 } }),
       ...axes,
     ],
@@ -87,26 +88,25 @@ function coarsened({ start, step_seconds: fine, counts }, [from, to], width) {
 function pinEvents(chart, events, ranks) {
   const width = chart.over.clientWidth;
   const taken = Array.from({ length: LANES }, () => []);
-  let room = Math.round(width / 75);
+  let tries = Math.round(width / 55);
   for (const event of events) {
     const x = Math.min(Math.max(chart.valToPos(seconds(event.start), "x"), 0), width);
     const link = { href: eventAddress(event), title: headline(event), tabIndex: -1 }; // the list serves keyboards
-    const tick = el("a.tick", link);
+    const tick = el("a.tick", { ...link, ariaHidden: "true" });
     tick.style.left = `${x}px`;
     chart.over.append(tick);
-    if (room <= 0) continue;
+    if (tries-- <= 0) continue;
     const label = el("span", { dir: "auto" }, readable(event.segments[0] ?? ""));
     const pin = el("a.flag", link, el("b", {}, String(ranks.get(event.id) ?? "•")), label);
     chart.over.append(pin);
     const size = pin.offsetWidth;
-    const flipped = x + size > width + PIN_SIZE;
+    const flipped = x + size > width + PIN_SIZE * 1.5;
     const left = flipped ? x - size + PIN_SIZE / 2 : x - PIN_SIZE / 2;
-    const lane = taken.findLastIndex((spans) => spans.every(([from, to]) => left > to || left + size < from));
+    const lane = taken.findLastIndex((spans) => spans.every(([from, to]) => left > to + 4 || left + size + 4 < from));
     if (lane < 0) {
       pin.remove();
       continue;
     }
-    room -= 1;
     taken[lane].push([left, left + size]);
     pin.classList.toggle("flipped", flipped);
     pin.style.left = `${left}px`;
@@ -128,7 +128,7 @@ export function drawTimeline(host, { volume, since, until, events, ranks, onZoom
   plot(host, data, {
     range,
     height: host.clientHeight,
-    padding: [LANES * LANE_HEIGHT + 4, 16, 0, 0],
+    padding: [LANES * LANE_HEIGHT + 4, 22, 0, 0],
     series: [{}, steps("stream", "stream-area")],
     describe: (bin) => [count(data[1][bin], "post")],
     hooks: { setSelect: [zoom], ready: [(chart) => pinEvents(chart, events, ranks)] },
@@ -168,7 +168,7 @@ export function drawEvidence(host, { event, series: { start, step_seconds: step,
   plot(host, data, {
     range: [Math.min(...shown), Math.max(...shown)],
     height: host.clientHeight,
-    padding: [2 * LANE_HEIGHT + 4, axes.length ? 0 : 16, 0, 0],
+    padding: [2 * LANE_HEIGHT + 4, axes.length ? 0 : 22, 0, 0],
     series,
     axes,
     describe: (at) =>

@@ -69,7 +69,7 @@ function download({ event, posts, download: address }) {
     el("a", { href, download: name }).click();
     URL.revokeObjectURL(href);
   };
-  const partial = `This report holds ${number(posts.length)} of its ${number(event.posts)} posts. The option --posts writes them all.`;
+  const partial = `This report holds the first ${number(posts.length)} of its ${number(event.posts)} posts. The option --posts writes them all.`;
   return [el("button", { onclick }, "Download posts (CSV)"), posts.length < event.posts && el("p.muted", {}, partial)];
 }
 

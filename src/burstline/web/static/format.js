@@ -31,8 +31,9 @@ export function midnight(date, later = 0) {
   return wall - offset(wall - offset(wall)); // twice, as the clocks may change between the two
 }
 
-export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 10 ? 1 : 0 });
-export const compact = (value) => value.toLocaleString("en", { notation: "compact" });
+const decimal = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+export const number = (value) => decimal.format(value < 10 ? value : Math.round(value));
+export const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 export function duration(length) {

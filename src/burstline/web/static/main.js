@@ -2,6 +2,7 @@
 
 import { byId, eventAddress } from "./dom.js";
 import { loadEvent } from "./event.js";
+import { seconds } from "./format.js";
 import { arrivals, listenToFilters, loadOverview } from "./overview.js";
 import { source } from "./source.js";
 import { offerZones, showAbout, showState } from "./status.js";
@@ -75,9 +76,10 @@ addEventListener("keydown", (press) => {
 });
 
 await refresh();
+const openedAt = current?.last; // by the stream's clock, which in a replay is not ours
 source.follow?.({
   event(event) {
-    if (event.revision <= 1) arrivals.add(event.id);
+    if (!openedAt || seconds(event.detected_at) > seconds(openedAt)) arrivals.add(event.id);
     refreshSoon();
   },
   summary(summary) {

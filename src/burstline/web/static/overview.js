@@ -55,7 +55,9 @@ function showHeadings(summary, total) {
   fill(byId("title"), count(summary.events, "event"), el("span", {}, ` in ${count(summary.posts, "post")}`));
   fill(byId("period"), [span, origin].filter(Boolean).join(" · "));
   const zoomed = since && until ? `, ${period(since, until)}` : "";
-  fill(byId("count"), isFiltered() ? `${number(total)} of ${count(summary.events, "event")}${zoomed}` : "Events");
+  const share = `${number(total)} of ${count(summary.events, "event")}`;
+  const whole = source.follow || total === summary.events ? "Events" : `The strongest ${share}`;
+  fill(byId("count"), isFiltered() ? share + zoomed : whole);
   byId("reset").hidden = !isFiltered();
   const [heading, ...reasons] = whyEmpty(summary);
   fill(byId("empty"), el("h3", {}, heading), reasons.map((reason) => el("p", {}, reason)));
