@@ -37,7 +37,8 @@ def sample(db: sqlite3.Connection, event: Event, size: int) -> pl.DataFrame:
 def span(db: sqlite3.Connection) -> tuple[int, int] | None:
     """The first and the last minute that have posts."""
     first, last = db.execute(
-        "SELECT (SELECT min(start) FROM volume WHERE step = ?1), (SELECT max(start) FROM volume WHERE step = ?1)",
+        "SELECT (SELECT min(start) FROM volume WHERE step = ?1), "
+        "(SELECT max(start) FROM volume WHERE step = ?1)",
         [min(VOLUME_STEPS)],
     ).fetchone()
     return None if first is None else (first, last)
@@ -47,7 +48,8 @@ def volume(db: sqlite3.Connection, start: int, step: int, bins: int) -> Array:
     """The posts in each bin. `step` is a whole number of minutes, and `start` a multiple of it."""
     stored = max(size for size in VOLUME_STEPS if step % size == 0)
     rows = db.execute(
-        "SELECT (start - ?1) / ?2, sum(posts) FROM volume WHERE step = ?3 AND start >= ?1 AND start < ?4 GROUP BY 1",
+        "SELECT (start - ?1) / ?2, sum(posts) FROM volume "
+        "WHERE step = ?3 AND start >= ?1 AND start < ?4 GROUP BY 1",
         [start, step, stored, start + step * bins],
     )
     counts, found = np.zeros(bins, np.int64), np.array(rows.fetchall(), np.int64).reshape(-1, 2)

@@ -1,4 +1,4 @@
-"""The addresses that the server answers. Each request reads the store through its own read-only connection."""
+"""The addresses that the server answers. Each request has a read-only connection of its own."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime

@@ -80,11 +80,12 @@ class Catalogue:
 
 def _row(event: Event) -> tuple[object, ...]:
     title = event.wikipedia.title if event.wikipedia else ""
-    words = " ".join([unescaped(event.headline), *event.segments, *event.hashtags, title])
+    quoted = map(unescaped, dict.fromkeys((event.headline, event.first_post)))
+    words = " ".join([*quoted, *event.segments, *event.hashtags, title])
     times = map(events.microseconds, (event.start, event.end, event.detected_at))
     return event.id, event.status, event.follows, words, *times, event.score
 
 
 def _folded(text: pl.Expr) -> pl.Expr:
     """Without case or accents."""
-    return text.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[\u0300-\u036f]", "")
+    return text.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"\p{M}", "")
