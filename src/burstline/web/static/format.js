@@ -16,7 +16,7 @@ function inZone(time, options) {
 
 export const hour = (time) => inZone(time, { hour: "2-digit", minute: "2-digit" });
 export const shortDay = (time) => inZone(time, { day: "numeric", month: "short" });
-export const month = (time) => inZone(time, { month: "short", year: "numeric" });
+export const month = (time) => inZone(time, { month: "short" }).replace("Jan", inZone(time, { year: "numeric" }));
 export const day = (time) => inZone(time, { day: "numeric", month: "short", year: "numeric" });
 export const moment = (time) => `${day(time)}, ${hour(time)}`;
 export const period = (from, to) => `${moment(from)} to ${day(from) === day(to) ? hour(to) : moment(to)}`;
@@ -53,4 +53,6 @@ export function readable(text) {
     .replace(/[\u202a-\u202e\u2066-\u2069]/g, "");
 }
 
-export const headline = (event) => readable(event.headline || event.segments.join(", "));
+/** Without its links, which crowd out the words. The posts themselves keep them. */
+export const headline = (event) =>
+  readable(event.headline.replace(/\s*https?:\/\/\S+/g, "").trim() || event.segments.join(", ") || event.headline);
