@@ -193,6 +193,7 @@ def test_live_events_arrive_without_moving_the_reader(page, watch):
     page.goto(next(found[0] for line in watch.stderr if (found := re.search(r"http://\S+/", line))))
     expect(page.locator("#state")).to_have_text("Warming up", timeout=PATIENCE)
     expect(page.locator("#empty")).to_contain_text("No events yet")
+    expect(page.locator("#timeline")).to_be_hidden()
 
     page.select_option("#sort", "time")
     cut = len(posts) * 3 // 4

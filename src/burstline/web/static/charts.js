@@ -21,6 +21,7 @@ const steps = (line, area) => ({
 });
 
 function tickLabel(time, step) {
+  if (time % 60) return "";
   if (step >= 28 * DAY) return month(time);
   return step >= DAY || hour(time) === "00:00" ? shortDay(time) : hour(time);
 }

@@ -30,7 +30,7 @@ function showList(name, { events, total }, ranks) {
   const list = byId(name);
   const old = new Map([...list.children].map((row) => [rows.get(row), row]));
   const wanted = events.map((event) => {
-    const shown = [event, ranks.get(event.id), arrivals.has(event.id)];
+    const shown = [event, ranks.get(event.id), name === "events" && arrivals.has(event.id)];
     const key = clock.zone + JSON.stringify(shown);
     const row = old.get(key) ?? card(...shown);
     old.delete(key);
@@ -93,7 +93,7 @@ export async function loadOverview(summary, refresh) {
       byId("topics").hidden = !ongoing.total;
     });
     const host = byId("timeline");
-    host.parentNode.hidden = !summary.volume?.counts.length;
+    host.parentNode.hidden = !summary.posts;
     if (host.parentNode.hidden || host.querySelector(".u-over:active")) return; // a redraw would end the drag
     const pinned = (marked || ranked).events.slice(0, MARKED);
     const step = drawTimeline(host, { ...filter, volume: summary.volume, events: pinned, ranks, onZoom });
