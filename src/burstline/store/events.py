@@ -54,11 +54,11 @@ def write(db: sqlite3.Connection, event: Event) -> None:
 def write_body(db: sqlite3.Connection, event: Event) -> None:
     body = msgspec.json.encode(replace(event, post_ids=[]))
     db.execute(
-        f"""INSERT INTO events VALUES (?, ?, ?, ?, NULL, {_NEXT_REVISION})
-        ON CONFLICT DO UPDATE SET (body, detected_at, status, revision) =
-            (excluded.body, excluded.detected_at, excluded.status, excluded.revision)
+        f"""INSERT INTO events VALUES (?, ?, ?, ?, ?, NULL, {_NEXT_REVISION})
+        ON CONFLICT DO UPDATE SET (body, score, detected_at, status, revision) =
+            (excluded.body, excluded.score, excluded.detected_at, excluded.status, excluded.revision)
         WHERE body != excluded.body""",
-        [event.id, body, microseconds(event.detected_at), event.status],
+        [event.id, body, event.score, microseconds(event.detected_at), event.status],
     )
 
 

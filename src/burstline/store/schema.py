@@ -32,7 +32,7 @@ CREATE TABLE forgotten (number INTEGER PRIMARY KEY, id TEXT NOT NULL, author TEX
 CREATE TABLE events (
     id TEXT PRIMARY KEY,
     body BLOB NOT NULL,  -- the Event as JSON, without its post_ids
-    detected_at INTEGER, status TEXT,
+    score REAL, detected_at INTEGER, status TEXT,
     absorbed_by TEXT,
     revision INTEGER  -- rises with every change in this table and in `withdrawn`
 );

@@ -16,7 +16,7 @@ _LONGEST_WITHOUT_POST = timedelta(minutes=5)
 
 
 def heartbeat(store: Store) -> Heartbeat | None:
-    return msgspec.convert(store.get("heartbeat"), Heartbeat | None)  # type: ignore[no-any-return]
+    return msgspec.convert(store.get("heartbeat"), Heartbeat | None)
 
 
 def state(beat: Heartbeat | None) -> str:
