@@ -40,6 +40,7 @@ class ReadOptions:
     until: str | datetime | None = None  # exclusive
     timezone: str = "UTC"  # of times that state none, of window boundaries and of the output
     lang: str | None = None  # posts that the platform tagged with another language are left out
+    by: str | None = None  # a column whose values are groups, each with a detector of its own
     date_order: str | None = None  # "dmy" or "mdy", for dates such as 01/02/2024
     encoding: str | None = None  # of text files that are not in UTF-8, UTF-16 or UTF-32
     # Each of these names a column, or a nested field by a dotted path such as user.name.
@@ -68,6 +69,8 @@ class Settings:
     method: str = DEFAULT_METHOD
     timezone: str = "UTC"
     lang: str | None = None  # the language of every post, instead of inferring it
+    wiki: str | os.PathLike[str] | None = None  # a folder made by `wiki build`, instead of the shipped table
+    scheduler: str | None = None  # the address of a Dask scheduler
     sensitivity: float | None = None
     window: str | timedelta | None = None
     subwindows: int | None = None
@@ -89,6 +92,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise BurstlineError(f"There is no method {self.method!r}. Choose from {', '.join(METHODS)}.")
+        if self.wiki is not None:  # a saved detector must find it again from any folder
+            object.__setattr__(self, "wiki", os.path.abspath(os.path.expanduser(self.wiki)))  # noqa: PTH100, PTH111
         for field in fields(self):
             takers = [method for method, options in METHODS.items() if field.name in options]
             if takers and self.method not in takers and getattr(self, field.name) is not None:

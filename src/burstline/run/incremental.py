@@ -36,7 +36,7 @@ class Detector:
     def __init__(self, method: str = DEFAULT_METHOD, *, ongoing: bool = False, **options: Any) -> None:
         if method not in METHODS:
             raise BurstlineError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-        allowed = (*METHODS[method], *_READ_OPTIONS, "ongoing")
+        allowed = (*METHODS[method], *_READ_OPTIONS, "wiki", "ongoing")
         if unknown := options.keys() - allowed:
             raise BurstlineError(
                 f"A {method} Detector has no option {min(unknown)!r}. Choose from {', '.join(allowed)}."

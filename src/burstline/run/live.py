@@ -201,7 +201,7 @@ def cursor_of(store: Store, feed_name: str) -> str | None:
 
 def _detector_options(settings: Settings) -> dict[str, Any]:
     """Those that were given, with each length of time spelled one way."""
-    names = ("method", "timezone", "lang", *METHODS[settings.method])
+    names = ("method", "timezone", "lang", "wiki", *METHODS[settings.method])
     given = {name: value for name in names if (value := getattr(settings, name)) is not None}
     for name in given.keys() & {"window", "deferral"}:
         given[name] = f"{duration(given[name]).total_seconds():.0f}s"
