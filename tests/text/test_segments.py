@@ -43,7 +43,9 @@ def test_segmentation_matches_exhaustive_search(seed):
 
     keys = np.array([key(s) for s in grams])
     counts = Counts(keys, np.array(list(uses.values())), total)
-    found = segment(words, PhraseModel.of(Phrases(keys, np.array(list(links.values()))), counts))
+    found = segment(
+        words, PhraseModel.of(Phrases(keys, np.array(list(links.values())), np.zeros(len(keys))), counts)
+    )
     split = [post[first : first + size] for first, size in zip(found.firsts, found.sizes, strict=True)]
     assert sum(split, ()) == post
     assert sum(map(score, split)) == pytest.approx(max(sum(map(score, s)) for s in twevent.splits(post)))

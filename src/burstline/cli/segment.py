@@ -6,7 +6,8 @@ import click
 @click.command()
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @click.option("--lang", metavar="CODE", help="The text's language, such as en.  [default: inferred]")
-def segment(words: tuple[str, ...], lang: str | None) -> None:
+@click.option("--wiki", metavar="DIR", help="Use the phrase table that `wiki build` made here.")
+def segment(words: tuple[str, ...], lang: str | None, wiki: str | None) -> None:
     """Show how a text splits into phrases, and their scores."""
     from rich.console import Console
 
@@ -14,5 +15,5 @@ def segment(words: tuple[str, ...], lang: str | None) -> None:
     from burstline.run.segment import segment_text
 
     with activity.showing(Console(stderr=True)):
-        segments = segment_text(" ".join(words), lang)
+        segments = segment_text(" ".join(words), lang, wiki)
     terminal.show_segments(Console(), segments)

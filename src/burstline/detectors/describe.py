@@ -17,6 +17,7 @@ from burstline.detectors.tags import commonest, commonest_links
 from burstline.events import VOLUME_BINS, Event
 from burstline.posts import Posts
 from burstline.text.tokens import HASHTAG
+from burstline.wikipedia.phrases import Wiki
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -39,7 +40,12 @@ def event_id(key: int, detected_at: int) -> str:
 
 
 def describe(
-    findings: list[Finding], posts: Posts, languages: Array, zone: ZoneInfo, sample: Sample | None = None
+    findings: list[Finding],
+    posts: Posts,
+    languages: Array,
+    zone: ZoneInfo,
+    sample: Sample | None = None,
+    wiki: Wiki = None,
 ) -> list[Event]:
     """An event for each finding. A caller that has read their sample already may hand it over."""
     if not findings:
@@ -58,7 +64,9 @@ def describe(
     headlines = sample.texts.gather(most_central(sample.words, sample.groups)).to_list()
     names = [found.segments or [] for found in findings]
     if not all(names):
-        names = [given or named.segments for given, named in zip(names, name_groups(sample), strict=True)]
+        names = [
+            given or named.segments for given, named in zip(names, name_groups(sample, wiki), strict=True)
+        ]
 
     links, hashtags = commonest_links(sample, posts["links"]), commonest(sample, HASHTAG)
     first_posts = sample.texts.gather(sample.groups[:-1]).to_list()

@@ -1,6 +1,5 @@
 """Naming a group of posts by its segments. Only its own posts and Wikipedia are consulted."""
 
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,13 +9,13 @@ from burstline.arrays import Array, row_of_items
 from burstline.detectors.sample import Sample
 from burstline.detectors.tally import count_holders
 from burstline.events import NAMING_SEGMENTS
-from burstline.hashing import find_all, index_of, number, spread
+from burstline.hashing import find_all, number, spread
 from burstline.text.counts import Counts
 from burstline.text.ngrams import LONGEST, LONGEST_LEARNT, ngrams
 from burstline.text.segments import PhraseModel, Phrases, segment
 from burstline.text.spelling import Spelled
 from burstline.text.words import NOT_CONTENT, Words
-from burstline.wikipedia.phrases import load_phrases
+from burstline.wikipedia.phrases import Wiki, phrase_index
 
 _LEARNT_SHARE = 0.2  # of a group's wordings must use an unlisted phrase, or "storm hits" would be a name
 _CANDIDATES = 4 * NAMING_SEGMENTS
@@ -27,7 +26,7 @@ class Name(NamedTuple):
     newsworthiness: float  # their mean, as in Twevent's Definition 4
 
 
-def name_groups(sample: Sample) -> list[Name]:
+def name_groups(sample: Sample, wiki: Wiki) -> list[Name]:
     """Prefer segments that many wordings share, that are rare in the language and that Wikipedia links."""
     group_of_post = row_of_items(sample.groups)
     post_of_word = row_of_items(sample.words.offsets)
@@ -37,7 +36,7 @@ def name_groups(sample: Sample) -> list[Name]:
     wordings = np.bincount(group_of_post[originals], minlength=len(sample.groups) - 1)
     is_original = originals[wording] == np.arange(len(wording))
     least_uses = (_LEARNT_SHARE * wordings)[group_of_post[post_of_word]]
-    model = _own_model(sample.words, own, is_original[post_of_word], least_uses)
+    model = _own_model(sample.words, own, is_original[post_of_word], least_uses, wiki)
 
     spelled = Spelled(sample.tokens.text.tobytes(), own, segment(own, model))
     found = spelled.segments
@@ -58,29 +57,25 @@ def _wording_keys(words: Words) -> Array:
     return np.diff(sums[words.offsets])
 
 
-@cache
-def _wikipedia() -> tuple[Array, Array]:
-    phrases = load_phrases()
-    return index_of(phrases.keys), phrases.link_probabilities
-
-
-def _own_model(words: Words, own: Words, counted: Array, least_uses: Array) -> PhraseModel:
-    index, links = _wikipedia()
+def _own_model(words: Words, own: Words, counted: Array, least_uses: Array, wiki: Wiki) -> PhraseModel:
+    index, phrases = phrase_index(wiki)
     listed, learnt = [], []
     levels = zip(ngrams(words, LONGEST), ngrams(own, LONGEST), strict=True)
     for size, ((positions, keys), (_, own_keys)) in enumerate(levels, 1):
         rows = find_all(index, keys)
-        listed.append((own_keys[rows >= 0], links[rows[rows >= 0]]))
+        listed.append((own_keys[rows >= 0], rows[rows >= 0]))
         if size <= LONGEST_LEARNT:
             numbers, first = number(own_keys)
             uses = np.bincount(numbers, counted[positions], len(first))
             kept = (uses >= least_uses[positions[first]]) | (size == 1)
             learnt.append((own_keys[first[kept]], uses[kept]))
-    keys, probabilities = map(np.concatenate, zip(*listed, strict=True))
+    keys, entries = map(np.concatenate, zip(*listed, strict=True))
     distinct = number(keys)[1]
     learnt_keys, learnt_uses = map(np.concatenate, zip(*learnt, strict=True))
     counts = Counts(learnt_keys, learnt_uses, total=0)
-    return PhraseModel.of(Phrases(keys[distinct], probabilities[distinct]), counts)
+    entries = entries[distinct]
+    own_phrases = Phrases(keys[distinct], phrases.link_probabilities[entries], phrases.shares[entries])
+    return PhraseModel.of(own_phrases, counts)
 
 
 def _choose(spelled: Spelled, ranked: Array) -> Name:

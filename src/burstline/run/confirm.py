@@ -38,7 +38,9 @@ def _find_pages(
     found: dict[int, Confirmation | None] = {}
 
     def settle(places: list[int]) -> None:
-        found.update(zip(places, log.match([events[at] for at in places], settings.lang), strict=True))
+        found.update(
+            zip(places, log.match([events[at] for at in places], settings.lang, settings.wiki), strict=True)
+        )
 
     tested, read = [], 0
     for hour, pages in read_hours(settings.pageview_paths, settings.project, notes):

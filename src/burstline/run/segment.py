@@ -10,7 +10,7 @@ from burstline.text.ngrams import LONGEST
 from burstline.text.segments import PhraseModel
 from burstline.text.spelling import Spelled
 from burstline.text.words import WordReader
-from burstline.wikipedia.phrases import load_phrases
+from burstline.wikipedia.phrases import Wiki, load_phrases
 
 
 class ScoredSegment(NamedTuple):
@@ -20,8 +20,8 @@ class ScoredSegment(NamedTuple):
     newsworthiness: float
 
 
-def segment_text(text: str, lang: str | None = None) -> list[ScoredSegment]:
-    model = PhraseModel.of(load_phrases(), add_up([]))
+def segment_text(text: str, lang: str | None = None, wiki: Wiki = None) -> list[ScoredSegment]:
+    model = PhraseModel.of(load_phrases(wiki), add_up([]))
     texts = pl.Series([text.encode(errors="replace").decode()])
     spelled = Spelled.of(texts, WordReader(lang).read(texts).languages, model, LONGEST)
     found = spelled.segments

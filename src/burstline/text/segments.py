@@ -24,6 +24,7 @@ class Phrases(NamedTuple):
 
     keys: Array
     link_probabilities: Array
+    shares: Array  # of Wikipedia's running words; 0 where unknown
 
 
 class PhraseModel(NamedTuple):
@@ -31,16 +32,17 @@ class PhraseModel(NamedTuple):
 
     lookup: Array
     keys: Array
-    facts: Array  # two columns: uses in the stream, and exp(Q(s)) - 1, here called the gain
+    facts: Array  # columns: uses in the stream; exp(Q(s)) - 1, here called the gain; share of Wikipedia
     total: float  # words counted
 
     @staticmethod
     def of(phrases: Phrases, counts: Counts) -> "PhraseModel":
         keys = np.concatenate([phrases.keys, counts.keys])
         rows, first = number(keys)
-        facts = np.zeros((len(first), 2), np.float32)
+        facts = np.zeros((len(first), 3), np.float32)
         facts[rows[len(phrases.keys) :], 0] = counts.counts
         facts[: len(phrases.keys), 1] = np.expm1(phrases.link_probabilities)
+        facts[: len(phrases.keys), 2] = phrases.shares
         return PhraseModel(index_of(keys[first]), keys[first], facts, float(counts.total))
 
 
@@ -92,7 +94,7 @@ def _segment(words: Words, model: PhraseModel, ids: Array, table: Array, out: Se
             if size == 1:
                 out.priors[count], out.newsworthiness[count] = words.frequencies[at], gain
             else:
-                out.priors[count] = _prior(words, at, size, gain)
+                out.priors[count] = _prior(words, at, size, model.facts[ids[size - 1, at]])
                 out.newsworthiness[count] = _newsworthiness(model, ids, at, size)
             count += (size > 1) | (words.flags[at] & NOT_CONTENT == 0)
             at += size
@@ -107,10 +109,13 @@ def _search(words: Words, model: PhraseModel, ids: Array, start: int, stop: int,
     for at in range(stop - 1, start - 1, -1):
         here = at - start
         soon = min(at + 32, len(words.keys) - 1)
-        prefetch(model.facts, 2 * ids[0, soon])
-        prefetch(model.facts, 2 * ids[min(1, len(ids) - 1), soon])
+        prefetch(model.facts, 3 * ids[0, soon])
+        prefetch(model.facts, 3 * ids[min(1, len(ids) - 1), soon])
         row = ids[0, at]
-        word = ((model.facts[row, 0] if row >= 0 else 0) + PRIOR_WORDS * words.frequencies[at]) * scale
+        uses, share = (
+            (model.facts[row, 0], model.facts[row, 2]) if row >= 0 else (np.float32(0), np.float32(0))
+        )
+        word = (uses + PRIOR_WORDS * max(share, words.frequencies[at])) * scale
         for rest in range(1, LONGEST - 1):  # independence, where nothing better is known
             table[here, rest] = word * table[here + 1, rest - 1]
         table[here, 0] = word
@@ -121,10 +126,11 @@ def _search(words: Words, model: PhraseModel, ids: Array, start: int, stop: int,
             if row < 0:
                 break
             uses, gain = model.facts[row, 0], model.facts[row, 1]
-            if gain == 0 and uses < MIN_COUNT:
+            is_phrase = gain > 0 or uses >= MIN_COUNT
+            if not (is_phrase or model.facts[row, 2]):
                 continue
-            table[here, size - 1] = (uses + PRIOR_WORDS * _prior(words, at, size, gain)) * scale
-            if _may_stand(words.flags, at, size, gain):
+            table[here, size - 1] = (uses + PRIOR_WORDS * _prior(words, at, size, model.facts[row])) * scale
+            if is_phrase and _may_stand(words.flags, at, size, gain):
                 score = stickiness(size, gain, _cohesion(table, here, size))
                 if score + table[here + size, _BEST] > best_total:
                     best_size, best, best_total = size, score, score + table[here + size, _BEST]
@@ -153,11 +159,14 @@ def _gain(model: PhraseModel, row: int) -> float:
 
 
 @inner
-def _prior(words: Words, at: int, size: int, gain: float) -> float:
+def _prior(words: Words, at: int, size: int, facts: Array) -> float:
+    """Pr of a phrase of several words, before the stream is counted."""
+    if facts[2]:
+        return float(facts[2])
     product = rarest = 1.0
     for i in range(at, at + size):
         product, rarest = product * words.frequencies[i], min(rarest, words.frequencies[i])
-    return LISTED_SHARE * rarest if size > 1 and gain else product
+    return LISTED_SHARE * rarest if facts[1] else product
 
 
 @inner

@@ -59,7 +59,7 @@ class LivePageviews:
         """The events with their pages and scores. One that has its page already only gets a longer curve."""
         fresh = [event for event in events if not event.wikipedia]
         self._top = max([self._top, *(event.score for event in fresh)])
-        found = self._spikes.match(fresh, self._settings.lang)
+        found = self._spikes.match(fresh, self._settings.lang, self._settings.wiki)
         scored = iter(rescored(fresh, found, self._settings.method, self._top))
         return [
             replace(event, wikipedia=self._spikes.with_curve(event.wikipedia))

@@ -16,6 +16,7 @@ from burstline.posts import TIME
 from burstline.text.lexicon import WEAK_FREQUENCY
 from burstline.text.tokens import HASHTAG, LINK, MENTION, WEAK, tokenise
 from burstline.text.words import WordReader, Words, words_of
+from burstline.wikipedia.phrases import Wiki, other_names
 
 DELAYS = range(-1, 7)  # hours from an event to a spike that may confirm it
 MIN_SIMILARITY = 0.25
@@ -31,7 +32,7 @@ _ONSET = 0.25  # of an event's peak volume
 
 
 def match(
-    events: Sequence[Event], spikes: pl.DataFrame, lang: str | None = None
+    events: Sequence[Event], spikes: pl.DataFrame, lang: str | None = None, wiki: Wiki = None
 ) -> list[Confirmation | None]:
     """Each event's nearest title among `spikes` (hour, title, views, z), or None if it could be chance."""
     # The words must be too rare to turn up in a post by chance, even once among all the titles tried.
@@ -39,7 +40,7 @@ def match(
     whole = (pl.col("title_share") >= _WHOLE_TITLE) & (pl.col("rarity") >= needed)
     part = (pl.col("title_share") >= _PART_OF_TITLE) & (pl.col("rarest") >= needed_alone)
     best = (
-        candidates(events, spikes, DELAYS, lang)
+        candidates(events, spikes, DELAYS, lang, wiki)
         .filter(pl.col("similarity") >= MIN_SIMILARITY, whole | part)
         .with_columns(pl.col("similarity").round(3))
         .sort("similarity", "hour", "views", "title", descending=[True, False, True, False])
@@ -87,16 +88,19 @@ def hours_near(events: Sequence[Event], delays: range) -> pl.DataFrame:
 
 
 def candidates(
-    events: Sequence[Event], spikes: pl.DataFrame, delays: range, lang: str | None = None
+    events: Sequence[Event], spikes: pl.DataFrame, delays: range, lang: str | None = None, wiki: Wiki = None
 ) -> pl.DataFrame:
-    """A row for each event and spike that share a word and lie one of `delays` apart."""
+    """A row for each event and name of a spiking page that share a word and are one of `delays` apart."""
     near = hours_near(events, delays)
-    spikes = spikes.cast({"hour": TIME}).join(near, on="hour", how="semi").with_row_index("spike")
+    spikes = spikes.cast({"hour": TIME}).join(near, on="hour", how="semi")
+    named = spikes.with_columns(name=pl.col("title").str.replace(_QUALIFIER, ""))
+    renamed = spikes.join(other_names(wiki, spikes["title"]), on="title", maintain_order="left")
+    spikes = pl.concat([named, renamed]).with_row_index("spike")
     rivals = near.join(spikes.group_by("hour").len(), on="hour").group_by("event").agg(rivals=pl.sum("len"))
 
     words = WordReader(lang).read(pl.Series([event.headline for event in events], dtype=pl.String))
     headlines = _vectors(words, "event").join(near, on="event")
-    tokens = tokenise(spikes["title"].str.replace(_QUALIFIER, ""))
+    tokens = tokenise(spikes["name"])
     shared = []
     for language in set(words.languages.tolist()) or {0}:
         titles = _vectors(words_of(tokens, np.full(len(spikes), language, np.int8)), "spike")

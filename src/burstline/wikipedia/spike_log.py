@@ -12,6 +12,7 @@ from burstline.arrays import Array
 from burstline.events import Confirmation, Event
 from burstline.wikipedia.dump_files import HOUR
 from burstline.wikipedia.matching import DELAYS, match, onset_hour
+from burstline.wikipedia.phrases import Wiki
 from burstline.wikipedia.spikes import SpikeTest
 
 CURVE_HOURS = 24  # on each side of a spike
@@ -50,12 +51,14 @@ class SpikeLog:
     def forget_before(self, hour: datetime) -> None:
         self._hours = {start: tested for start, tested in self._hours.items() if start >= hour}
 
-    def match(self, events: Sequence[Event], lang: str | None) -> list[Confirmation | None]:
+    def match(
+        self, events: Sequence[Event], lang: str | None, wiki: Wiki = None
+    ) -> list[Confirmation | None]:
         near = {onset + delay * HOUR for onset in set(map(onset_hour, events)) for delay in DELAYS}
         spikes = [tested.spikes for hour, tested in self._hours.items() if hour in near]
         if not spikes:  # as for every live event in its first hours, so this must be quick
             return [None] * len(events)
-        return [page and self.with_curve(page) for page in match(events, pl.concat(spikes), lang)]
+        return [page and self.with_curve(page) for page in match(events, pl.concat(spikes), lang, wiki)]
 
     def with_curve(self, page: Confirmation) -> Confirmation:
         """With as much of its curve as is known now. Unchanged if its spike is no longer held."""

@@ -158,4 +158,4 @@ class FirstStory:
         keys = hash_texts(posts["id"].gather(members.rows[members.offsets[grown]]))
         columns = (keys.tolist(), self._candidates["due"][rows[grown]].tolist(), scores.tolist(), groups)
         findings = [Finding(*found) for found in zip(*columns, strict=True)]
-        return describe(findings, posts, languages, zone(self._settings.timezone))
+        return describe(findings, posts, languages, zone(self._settings.timezone), wiki=self._settings.wiki)

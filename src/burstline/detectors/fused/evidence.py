@@ -14,6 +14,7 @@ from burstline.detectors.naming import name_groups
 from burstline.detectors.sample import read_sample
 from burstline.events import EVENT, ONGOING, Event
 from burstline.posts import MINUTE
+from burstline.wikipedia.phrases import Wiki
 
 _MOSTLY = 0.75  # of an event's posts; breaking news is often half headlines that are passed on
 _SITTING = 10 * MINUTE
@@ -27,7 +28,9 @@ def score(report: Report, sources: int, expected: float, newsworthiness: float) 
     )
 
 
-def events_of(reports: list[Report], members: Members, which: Array, zone: ZoneInfo) -> list[Event]:
+def events_of(
+    reports: list[Report], members: Members, which: Array, zone: ZoneInfo, wiki: Wiki
+) -> list[Event]:
     """Report i is of the story `which[i]` among the members."""
     posts = members.posts[members.rows]
     numbers, languages, authors, wordings, reposts = (
@@ -41,7 +44,7 @@ def events_of(reports: list[Report], members: Members, which: Array, zone: ZoneI
     sample = read_sample(groups, posts["text"], languages)
 
     findings, details = [], []
-    for report, rows, name in zip(reports, groups, name_groups(sample), strict=True):
+    for report, rows, name in zip(reports, groups, name_groups(sample, wiki), strict=True):
         written = rows[~reposts[rows]]
         originals = written[np.unique(wordings[written], return_index=True)[1]]
         independent, copies = len(np.unique(authors[originals])), len(rows) - len(originals)
@@ -52,7 +55,7 @@ def events_of(reports: list[Report], members: Members, which: Array, zone: ZoneI
         findings.append(Finding(report.key, report.detected_at, rank, rows, name.segments))
         details.append((independent, copies, None if report.rate is None else round(expected, 2)))
 
-    events = describe(findings, posts, languages, zone, sample)
+    events = describe(findings, posts, languages, zone, sample, wiki)
     return [
         replace(
             event,

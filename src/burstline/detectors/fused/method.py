@@ -45,7 +45,7 @@ class Fused:
 
     def __init__(self, settings: Settings, tuning: Tuning = _DEFAULTS) -> None:
         self._tuning = tuning._replace(threshold=tuning.threshold / (settings.sensitivity or 1))
-        self._zone = zone(settings.timezone)
+        self._zone, self._wiki = zone(settings.timezone), settings.wiki
         self._memory, self._archive, self._progress = Memory.new(), Archive(), _Progress()
         self.verdicts = Journal.room_for(0).verdicts
 
@@ -183,7 +183,7 @@ class Fused:
         if not owed:
             return list
         stories, which = np.unique([report.story for report in owed], return_inverse=True)
-        return partial(events_of, owed, self._archive.members(stories), which, self._zone)
+        return partial(events_of, owed, self._archive.members(stories), which, self._zone, self._wiki)
 
     def _mark_blanked(self) -> None:
         blanked = set(self._archive.blanked_stories().tolist())

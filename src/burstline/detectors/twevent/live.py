@@ -36,7 +36,7 @@ class LiveTwevent:
             for batch in posts.iter_slices(BATCH)
         ]
         ngrams, earlier = add_up([self._past["ngrams"], *map(count_ngrams, batches)]), self._past["segments"]
-        model = PhraseModel.of(load_phrases(), ngrams)
+        model = PhraseModel.of(load_phrases(self._parameters.wiki), ngrams)
         window = Segmented.joined([Segmented.of(words, model, self._parameters.longest) for words in batches])
 
         usage, rows = Usage(np.zeros(len(model.keys)), earlier.total), find_all(model.lookup, earlier.keys)

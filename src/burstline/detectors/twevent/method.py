@@ -21,6 +21,7 @@ from burstline.settings import Settings, duration, zone
 from burstline.text.ngrams import LONGEST
 from burstline.text.segments import PhraseModel
 from burstline.text.spelling import Spelled
+from burstline.wikipedia.phrases import Wiki
 
 BATCH = 65_536  # posts; fixed, because an n-gram is counted only in the batches that repeat it
 
@@ -35,6 +36,7 @@ class Parameters:
     tau: float
     unigram: bool
     zone: ZoneInfo
+    wiki: Wiki
 
     @staticmethod
     def of(settings: Settings) -> "Parameters":
@@ -46,6 +48,7 @@ class Parameters:
             settings.tau or (3 if unigram else 4),
             unigram,
             zone(settings.timezone),
+            settings.wiki,
         )
 
     @property
