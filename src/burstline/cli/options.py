@@ -64,6 +64,10 @@ spike_options = _group(
 
 mirror_option = _option("--mirror", "URL", "The server of page views.", default=DEFAULT_MIRROR)
 
+scheduler_option = _option("--scheduler", "ADDRESS", "Run on the workers of this Dask scheduler.")
+
+by_option = _option("--by", "COLUMN", "Find events apart in each group, such as a language or community.")
+
 address_options = _group(
     _option(
         "--host",
@@ -77,6 +81,7 @@ address_options = _group(
 method_options = _group(
     method_option,
     sensitivity_option,
+    _option("--wiki", "DIR", "Use the phrases that `wiki build` wrote here, not the shipped English ones."),
     _option("--window", "LENGTH", "The time window of Twevent and EDCoW, such as 1h.  [default: 1d]"),
     _option(
         "--subwindows", "N", "Parts of a window in which segments are compared.  [default: 12]", type=int
