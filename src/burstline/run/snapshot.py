@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -21,6 +21,7 @@ VERSION = 1  # goes up whenever a detector's state changes its shape or meaning
 
 _MANIFEST = "burstline-detector.json"
 _BLOCK = 1 << 16  # bytes; blocks of zeros are not stored
+_PIECE = 256 * _BLOCK  # bytes that are copied at a time
 _BLOCKS = pl.Schema({"at": pl.Int64(), "bytes": pl.Binary()})
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -34,16 +35,17 @@ _DAMAGE = (
 
 
 def write(place: Path | BinaryIO, facts: dict[str, Any], state: State) -> None:
-    arrays = {}
+    arrays, pieces = {}, {}
     opening = replacing(place) if isinstance(place, Path) else nullcontext(place)
     with opening as file, zipfile.ZipFile(file, "w") as archive:
         for name, part in state.items():
             if isinstance(part, np.ndarray):
                 arrays[name] = dtype_to_descr(part.dtype), part.shape
-            table, packed = _blocks(part) if isinstance(part, np.ndarray) else part, io.BytesIO()
-            table.write_parquet(packed, compression_level=1, statistics=False)
-            archive.writestr(name, packed.getbuffer())
-        manifest = {"version": VERSION, "facts": facts, "parts": list(state), "arrays": arrays}
+            for number, table in enumerate(_blocks(part) if isinstance(part, np.ndarray) else [part]):
+                table.write_parquet(packed := io.BytesIO(), compression_level=1, statistics=False)
+                archive.writestr(f"{name}/{number}", packed.getbuffer())
+                pieces[name] = number + 1
+        manifest = {"version": VERSION, "facts": facts, "parts": pieces, "arrays": arrays}
         archive.writestr(_MANIFEST, json.dumps(manifest, default=np.generic.item))
 
 
@@ -59,9 +61,10 @@ def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
             if manifest["version"] < VERSION:
                 raise BurstlineError(f"{path} was saved by an older Burstline. Start a new detector.")
             state: State = {}
-            for name in manifest["parts"]:
-                table, layout = pl.read_parquet(archive.read(name)), manifest["arrays"].get(name)
-                state[name] = _array(table, *layout) if layout else table
+            for name, pieces in manifest["parts"].items():
+                tables = (pl.read_parquet(archive.read(f"{name}/{number}")) for number in range(pieces))
+                layout = manifest["arrays"].get(name)
+                state[name] = _array(tables, *layout) if layout else next(tables)
         yield manifest["facts"], state
     except OSError as error:
         raise BurstlineError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from None
@@ -71,15 +74,19 @@ def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
         ) from None
 
 
-def _blocks(array: Array) -> pl.DataFrame:
+def _blocks(array: Array) -> Iterator[pl.DataFrame]:
     flat = array.reshape(-1).view(np.uint8)
-    used = [at for at in range(0, len(flat), _BLOCK) if flat[at : at + _BLOCK].max()]
-    return pl.DataFrame({"at": used, "bytes": [flat[at : at + _BLOCK].tobytes() for at in used]}, _BLOCKS)
+    for start in range(0, max(len(flat), 1), _PIECE):
+        used = [
+            at for at in range(start, min(start + _PIECE, len(flat)), _BLOCK) if flat[at : at + _BLOCK].max()
+        ]
+        yield pl.DataFrame({"at": used, "bytes": [flat[at : at + _BLOCK].tobytes() for at in used]}, _BLOCKS)
 
 
-def _array(blocks: pl.DataFrame, kind: Any, shape: list[int]) -> Array:
+def _array(pieces: Iterable[pl.DataFrame], kind: Any, shape: list[int]) -> Array:
     array = np.zeros(shape, descr_to_dtype(kind))
     flat = array.reshape(-1).view(np.uint8)  # refused for an array of objects
-    for at, block in blocks.iter_rows():
-        flat[at : at + len(block)] = np.frombuffer(block, np.uint8)
+    for blocks in pieces:
+        for at, block in blocks.iter_rows():
+            flat[at : at + len(block)] = np.frombuffer(block, np.uint8)
     return array

@@ -23,6 +23,7 @@ View: TypeAlias = dict[str, Any]
 
 STREAM_BINS = 2000
 REPRESENTATIVE = 8
+_TELLING_WORDS = 4
 _SERIES_BINS = 72
 _LEAST_MARGIN = 10 * MINUTE
 _STEPS = [n * MINUTE for n in (1, 2, 5, 10, 15, 30)] + [n * HOUR for n in (1, 2, 3, 6, 12)]
@@ -38,7 +39,7 @@ class Volume(NamedTuple):
     def before(self, times: Array) -> Array:
         """The posts before each of these times, taking those of a bin as evenly spread."""
         edges = self.start + self.step * np.arange(len(self.counts) + 1)
-        return np.interp(times, edges, np.append(0, np.cumsum(self.counts)))
+        return np.asarray(np.interp(times, edges, np.append(0, np.cumsum(self.counts))))
 
 
 def volume_of(times: Iterable[Array], first: int, last: int, bins: int = STREAM_BINS) -> Volume:
@@ -141,6 +142,8 @@ def representative(posts: Posts) -> Posts:
     # A post that shares no word with the most central one cannot stand for the event.
     shared = (content != 0) & np.isin(content, content[owners == chosen[0]])
     eligible = np.isin(np.arange(len(posts)), owners[shared])
+    telling = eligible & (np.diff(words.offsets) >= _TELLING_WORDS)  # a bare name is central but says little
+    eligible = telling if telling.sum() >= REPRESENTATIVE else eligible
     while len(chosen) < REPRESENTATIVE:
         eligible &= wordings != wordings[chosen[-1]]
         if not eligible.any():

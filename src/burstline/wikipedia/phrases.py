@@ -49,9 +49,13 @@ def table_path(wiki: Wiki) -> Path:
 
 
 def load_phrases(wiki: Wiki = None) -> Phrases:
-    path = table_path(wiki)
-    status = path.stat()
-    return _load(path, f"phrases-{status.st_size}-{status.st_mtime_ns}")
+    return _load(*_version(wiki))
+
+
+def _version(wiki: Wiki) -> tuple[Path, str]:
+    """The table, and a name that changes when it is built again."""
+    status = (path := table_path(wiki)).stat()
+    return path, f"phrases-{status.st_size}-{status.st_mtime_ns}"
 
 
 @lru_cache(2)
@@ -59,9 +63,13 @@ def _load(path: Path, name: str) -> Phrases:
     return Phrases(*cached_arrays(name, lambda: _keyed(path)))
 
 
-@lru_cache(2)
 def phrase_index(wiki: Wiki) -> tuple[Array, Phrases]:
-    phrases = load_phrases(wiki)
+    return _indexed(*_version(wiki))
+
+
+@lru_cache(2)
+def _indexed(path: Path, name: str) -> tuple[Array, Phrases]:
+    phrases = _load(path, name)
     return index_of(phrases.keys), phrases
 
 

@@ -60,6 +60,7 @@ class Bar(NamedTuple):
 
     threshold: float
     slack: float  # posts
+    longest: float  # hours that a story may stay open, from its first post or from its report
 
 
 @kernel
@@ -77,7 +78,7 @@ def follow(
             out.stories[post], out.novelty[post], verdict["outcome"] = number, 0, Verdict.NO_TERMS
             continue
         slot, nearest = _nearest(memory, batch.terms.keys[own], batch.terms.weights[own], now, tuning)
-        slot = slot or found(stories, number, now)
+        slot = slot or found(stories, number, now, now + bar.longest)
         out.stories[post] = stories.facts[slot]["number"]
         out.novelty[post] = 1 - nearest - _SURGE_NOVELTY * batch.terms.surges[post]
         heard = _join(memory, slot, batch, post, tuning)
@@ -96,6 +97,7 @@ def follow(
         story = stories.facts[slot]
         if reporting and not story["reported"]:
             story["reported"], story["burst"], story["watched"] = number, now, 1
+            story["limit"] = now + bar.longest
             note(out, REPORTED, story, _predecessor(memory, slot, now, tuning), post, burst, 0.0)
         if story["reported"]:
             verdict["outcome"] = Verdict.BURST

@@ -31,6 +31,8 @@ from burstline.text.words import Words
 _DEFAULTS = Tuning()
 _USUAL_VOLUME = 1000  # posts an hour
 _MOST_SLACK = 100  # posts
+# An open story's posts are in memory, so none may outlast this many posts of the stream, within these hours.
+_MOST_POSTS, _LIMITS = 3_000_000, (12.0, 7 * 24.0)
 
 
 class _Progress(msgspec.Struct):
@@ -163,7 +165,8 @@ class Fused:
         volume = self._memory.history.posts_an_hour()
         extra = self._tuning.volume_cost * math.log(max(volume / _USUAL_VOLUME, 1))
         extra += self._tuning.first_day_cost * int(self._memory.history.newest[0] < 24)
-        return Bar(self._tuning.threshold + extra, min(volume / 10, float(_MOST_SLACK)))
+        longest = min(max(_MOST_POSTS / max(volume, 1), _LIMITS[0]), _LIMITS[1])
+        return Bar(self._tuning.threshold + extra, min(volume / 10, float(_MOST_SLACK)), longest)
 
     def _end_warm_up(self, time: int) -> None:
         self._progress.warm_at = time
@@ -193,6 +196,7 @@ class Fused:
     def _open(self) -> Array:
         facts, now = self._memory.stories.facts, self._now()
         is_open = (facts["born"] + self._tuning.lifetime > now) | (facts["burst"] + self._tuning.quiet > now)
+        is_open &= facts["limit"] > now
         # Until the warm-up ends, even a closed story may yet be listed as an ongoing topic.
         return np.asarray((facts["size"] > 0) & (is_open | (self._progress.warm_at is None)))
 

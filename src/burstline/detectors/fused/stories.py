@@ -21,6 +21,7 @@ STORY = np.dtype(
         ("last", np.float64),
         ("middle", np.float64),  # the mean time of its posts
         ("burst", np.float64),  # when it last was bursting
+        ("limit", np.float64),  # when it closes whatever happens
         ("reported", np.int64),  # the number of the post that made it an event, or 0
         ("next_merge", np.int64),  # the size at which it next looks for a story like itself
         ("squares", np.float64),  # the centroid's length, squared
@@ -70,7 +71,8 @@ class Stories(NamedTuple):
 @inner
 def closes_at(story: Record, tuning: Tuning) -> float:
     after_burst = story["burst"] + tuning.quiet
-    return float(after_burst if story["reported"] else max(after_burst, story["born"] + tuning.lifetime))
+    closes = after_burst if story["reported"] else max(after_burst, story["born"] + tuning.lifetime)
+    return float(min(closes, story["limit"]))
 
 
 @inner
@@ -86,7 +88,7 @@ def faded(similarity: float, story: Record, now: float, fading: float) -> float:
 
 
 @inner
-def found(stories: Stories, number: int, now: float) -> int:
+def found(stories: Stories, number: int, now: float, limit: float) -> int:
     """Start a story. The hand goes round the slots, sparing a story more often the larger it has grown."""
     slot = stories.hand[0]
     while True:
@@ -99,7 +101,7 @@ def found(stories: Stories, number: int, now: float) -> int:
     story["number"], story["size"], story["reported"], story["next_merge"] = number, 0, 0, 2
     story["born"], story["last"], story["middle"], story["burst"] = now, now, now, -np.inf
     story["squares"], story["own_squares"], story["terms"], story["voices"] = 0, 0, 0, 0
-    story["watched"] = 0
+    story["watched"], story["limit"] = 0, limit
     for i in range(CENTROID):
         stories.keys[slot, i] = 0
     return int(slot)
