@@ -28,7 +28,7 @@ def concert():
     wordings = (
         "{Zorva|Lady Zorva} {cancels|scraps|drops} her {tour|concert|show}{ tonight| again| in Oslo|}",
     )
-    return combine(chatter(2), event(at(1, 12), 80, script=Script("tour", "", "", wordings))).drop("label")
+    return combine(chatter(2), event(at(1, 12), 400, script=Script("tour", "", "", wordings))).drop("label")
 
 
 def test_its_phrases_hold_together_unless_its_counts_say_otherwise(tmp_path):

@@ -82,6 +82,7 @@ source.follow?.({
     if (!openedAt || seconds(event.detected_at) > seconds(openedAt)) arrivals.add(event.id);
     refreshSoon();
   },
+  gone: () => refreshSoon(),
   summary(summary) {
     current &&= summary;
     refreshSoon();

@@ -56,6 +56,7 @@ const apiSource = {
     const stream = new EventSource("api/stream");
     stream.addEventListener("event", (message) => on.event(JSON.parse(message.data)));
     stream.addEventListener("summary", (message) => on.summary(JSON.parse(message.data)));
+    stream.addEventListener("gone", on.gone);
     stream.onopen = on.open;
     stream.onerror = () => {
       // The browser's own retries end at the first error status, as from a proxy during a restart.
