@@ -6,15 +6,16 @@ from pathlib import Path
 import click
 
 from burstline.cli.options import mirror_option, spike_options
+from burstline.cli.wiki_build import build
 from burstline.cli.wiki_lag import lag
 from burstline.errors import BurstlineError
 
 _SHOWN = 10
 
 
-@click.group(commands=[lag])
+@click.group(commands=[build, lag])
 def wiki() -> None:
-    """Download Wikipedia's page views, and find the pages that spike."""
+    """Learn phrases from Wikipedia, and find the pages whose views spike."""
 
 
 @wiki.command()

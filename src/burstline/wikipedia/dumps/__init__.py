@@ -1,0 +1,1 @@
+"""Building the phrase table from a dump of Wikipedia's articles. Start at `build`."""
