@@ -41,6 +41,7 @@ class Event:
     first_post: str = ""  # its text
     links: list[str] = field(default_factory=list)  # the commonest
     hashtags: list[str] = field(default_factory=list)
+    group: str | None = None  # its value in the column of --by
     # Only the fused method sets the rest.
     status: str = EVENT  # or ONGOING, for a topic that was under way when the stream began
     expected: float | None = None  # the posts with its key terms that a usual period like it would have

@@ -1,6 +1,6 @@
 """What a run hands back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -25,7 +25,7 @@ class Result:
     settings: Settings
     stream: "Stream"
     notes: list[str]  # the detector's sentences, such as why there is no event
-    placements: "Sequence[Placement]" = ()  # of each batch, from a streaming method
+    placements: "Iterable[Placement]" = ()  # of each batch, from a streaming method
     ongoing: list[Event] = field(default_factory=list)  # topics under way when the stream began, ranked
     reading: ReadOptions = field(default_factory=ReadOptions)  # how the input was read
     simulated: bool = False  # its posts are invented

@@ -3,7 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -22,15 +23,20 @@ def ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     return _map(work, items, 1)
 
 
-def _map(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+def through(pool: Executor, work: Callable[[T], R], items: Iterable[T], *, lead: int) -> Iterator[R]:
+    """Like `map`, on an executor that is given at most `lead` items beyond the one awaited."""
     pending: deque[Future[R]] = deque()
+    for item in items:
+        pending.append(pool.submit(partial(work, item)))  # Dask would take a bare list or tuple apart
+        if len(pending) > lead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _map(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
     with ThreadPoolExecutor(threads) as pool:
         try:
-            for item in items:
-                pending.append(pool.submit(work, item))
-                if len(pending) > 2 * threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            yield from through(pool, work, items, lead=2 * threads)
         finally:
             pool.shutdown(cancel_futures=True)

@@ -7,10 +7,10 @@ import polars as pl
 import pytest
 
 from burstline import BurstlineError, detect
+from burstline.detectors.twevent import method as twevent
 from burstline.evaluation import simulate as sim
 from burstline.evaluation.detections import to_detections
 from burstline.evaluation.scores import score_events
-from burstline.run import twevent
 from burstline.run.segment import segment_text
 
 

@@ -8,7 +8,14 @@ import click
 
 import burstline
 from burstline import progress
-from burstline.cli.options import DEFAULT_TOP, output_options, read_options, settings_options
+from burstline.cli.options import (
+    DEFAULT_TOP,
+    by_option,
+    output_options,
+    read_options,
+    scheduler_option,
+    settings_options,
+)
 from burstline.settings import require_assignments
 
 if TYPE_CHECKING:
@@ -21,6 +28,8 @@ if TYPE_CHECKING:
 @click.option("--assignments", metavar="FILE", help="Write the story and novelty of every post, a row each.")
 @read_options
 @settings_options
+@by_option
+@scheduler_option
 def detect(
     inputs: Sequence[str],
     outputs: Sequence[str],
@@ -38,13 +47,7 @@ def detect(
     if assignments is not None:
         require_assignments(options["method"])
     sources = [*inputs, *options["pageviews"]]
-
-    def find() -> "Result":
-        from burstline.run.batch import split_options
-
-        return replace(burstline.detect(list(inputs), **options), reading=split_options(options)[0])
-
-    run(find, sources, outputs, posts, ongoing, top, assignments)
+    run(lambda: burstline.detect(list(inputs), **options), sources, outputs, posts, ongoing, top, assignments)
 
 
 def run(

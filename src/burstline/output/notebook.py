@@ -52,7 +52,7 @@ def _row(rank: int, event: Event, titles: dict[str, str]) -> str:
         + "".join(f"<br><i>{_text(remark)}</i>" for remark in remarks if remark),
         period(event.start, event.end),
         f'<span style="font-family:monospace;white-space:nowrap">{chart(event.volume)}</span>',
-        "<br>".join(filter(None, (size(event), wording.evidence(event), wording.mark(event)))),
+        "<br>".join(_text(x) for x in (size(event), wording.evidence(event), wording.mark(event)) if x),
         f"{event.score:.3g}",
     )
     return "<tr>" + "".join(f'<td style="text-align:left">{cell}</td>' for cell in cells) + "</tr>"

@@ -28,7 +28,6 @@ _EVENTS_SHARE = 0.8  # of the room at most; the posts for download get what is l
 _LONGEST_SHOWN = 2000  # characters of a post; its download has them all
 _TIME_BYTES = 42  # of an embedded post's time, with its name
 _STORYLINE = 10  # steps back or forward
-_BATCH = 1 << 18
 _SIMULATED = re.compile(rb'"simulated": ?true')
 
 
@@ -112,7 +111,7 @@ def _summary(result: "Result", volume: views.Volume, notes: list[str]) -> View:
 def _volume(stream: "Stream") -> views.Volume:
     first, last = (views.microseconds(t) if t else 0 for t in (stream.summary.first, stream.summary.last))
     return views.volume_of(
-        (posts["time"].to_physical().to_numpy() for posts in stream.batches(_BATCH)), first, last
+        (posts["time"].to_physical().to_numpy() for posts in stream.columns("time")), first, last
     )
 
 

@@ -21,6 +21,7 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-
 # Some exports escape twice. Without its semicolon, "&copy" is more likely part of a link.
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,31};)")
 _HASHTAGS_SHOWN = 3
+_LONGEST_GROUP = 40
 
 
 def plain(text: str) -> str:
@@ -70,7 +71,9 @@ def evidence(event: Event) -> str:
 
 
 def mark(event: Event) -> str:
-    return "[mostly copies]" if event.mostly_copies else ""
+    """Its group, and any warning. It has yet to be made `plain`."""
+    marks = event.group and event.group[:_LONGEST_GROUP], event.mostly_copies and "mostly copies"
+    return " ".join(f"[{text}]" for text in marks if text)
 
 
 def tags(event: Event) -> str:

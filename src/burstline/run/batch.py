@@ -1,17 +1,25 @@
 """Detecting the events of a finished input."""
 
-from dataclasses import fields
+from collections.abc import Callable, Iterable
+from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from burstline.detectors.contract import StreamingDetector
 from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
 from burstline.result import Result
-from burstline.run.streaming import BATCH, Replay, replay
+from burstline.run.groups import Search, divide, spooled
+from burstline.run.parts import Folder, Mapper, Period, cut_periods, held
+from burstline.run.shelf import Shelf
+from burstline.run.streaming import Replay, replay
 from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
-from burstline.sources import Source, Stream, open_stream
+from burstline.sources import InputSummary, Source, Stream, open_stream
 from burstline.text.languages import chosen_language
+from burstline.workers import in_parallel
 
 
 def detect(source: Source, **options: Any) -> Result:
@@ -20,8 +28,18 @@ def detect(source: Source, **options: Any) -> Result:
     The options are those of `burstline detect`, such as method="twevent", window="1h" or since="2024-03-01".
     """
     reading, settings = split_options(options)
-    stream = open_stream(source, reading)
-    return result_of(_find(stream, settings), stream, settings)
+    if settings.scheduler is not None:
+        from burstline.run.remote import find_remotely
+
+        found, stream = find_remotely(source, reading, settings)
+    elif reading.by is not None:
+        stream = open_stream(source, reading)
+        groups = divide(stream, reading.by, spooled())
+        found = Search(find, stream.summary, settings, held).over(groups, in_parallel)
+    else:
+        stream = open_stream(source, reading)
+        found = find(stream, settings)
+    return replace(result_of(found, stream, settings), reading=reading)
 
 
 def result_of(found: Replay, stream: Stream, settings: Settings) -> Result:
@@ -66,16 +84,29 @@ def streaming_detector(settings: Settings) -> StreamingDetector:
     return Windowed(LiveTwevent(parameters), parameters.window, parameters.zone)
 
 
-def _find(stream: Stream, settings: Settings) -> Replay:
+def find(stream: Stream, settings: Settings) -> Replay:
+    """With one detector, on this machine."""
     if settings.method in STREAMING_METHODS:
         return replay(stream, streaming_detector(settings), settings)
+    with Shelf() as shelf:
+        periods = partial(cut_periods, stream, settings)
+        return find_in_periods(periods, stream.summary, settings, in_parallel, shelf)
+
+
+def find_in_periods(
+    periods: Callable[[], Iterable[Period]],
+    read: InputSummary,
+    settings: Settings,
+    mapper: Mapper,
+    shelf: Shelf | Folder,
+) -> Replay:
     if settings.method == "edcow":
         from burstline.run import edcow
 
-        return Replay(*edcow.run(stream, settings))
+        return Replay(*edcow.run(periods(), settings, mapper))
     from burstline.run import twevent
 
-    return Replay(*twevent.run(stream, settings))
+    return Replay(*twevent.run(periods, read.posts, settings, mapper, shelf))
 
 
 def _too_few_authors(stream: Stream) -> list[str]:
@@ -83,8 +114,8 @@ def _too_few_authors(stream: Stream) -> list[str]:
     from burstline.detectors.fused.bursts import LEAST_AUTHORS
 
     authors: set[int] = set()
-    for posts in stream.batches(BATCH):
-        authors.update(author_keys(posts).tolist())
+    for posts in stream.columns("id", "author"):
+        authors.update(np.unique(author_keys(posts))[:LEAST_AUTHORS].tolist())
         if len(authors) >= LEAST_AUTHORS:
             return []
     return [f"An event needs {LEAST_AUTHORS} authors, and the whole input has {len(authors)}."]
@@ -99,6 +130,10 @@ def split_options(options: dict[str, Any]) -> tuple[ReadOptions, Settings]:
     settings = Settings(**{name: options[name] for name in options.keys() & detecting})
     if settings.lang is not None:
         chosen_language(settings.lang)  # fail before a long read
+    if settings.wiki is not None:
+        from burstline.wikipedia.phrases import table_path
+
+        table_path(settings.wiki)
     for path in settings.pageview_paths:
         if not Path(path).exists():
             raise BurstlineError(f"There is no file or folder {path}. Check the path given to --pageviews.")

@@ -11,6 +11,7 @@ import numpy as np
 
 from burstline.arrays import Array
 from burstline.errors import BurstlineError
+from burstline.run.parts import held
 
 MOST_IN_MEMORY = 450_000_000  # bytes
 
@@ -29,6 +30,8 @@ class Shelf:
     def __exit__(self, *_: object) -> None:
         if self._folder:
             self._folder.cleanup()
+
+    share = staticmethod(held)  # threads see the same memory
 
     def put(self, arrays: Sequence[Array]) -> int:
         """Return a ticket for them."""

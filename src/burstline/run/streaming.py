@@ -1,12 +1,13 @@
 """Replaying a finished input through a streaming detector."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from burstline import progress
+from burstline.arrays import Array
 from burstline.detectors.archive import after_merges
 from burstline.detectors.contract import Describing, Placement, StreamingDetector
 from burstline.events import Event
@@ -17,12 +18,13 @@ from burstline.text.words import WordReader, Words
 from burstline.workers import ahead
 
 BATCH = 32_768
+NO_MERGES = np.empty((0, 2), np.int64)
 
 
 class Replay(NamedTuple):
     events: list[Event]
     notes: list[str]
-    placements: Sequence[Placement] = ()
+    placements: Iterable[Placement] = ()
 
 
 def replay(
@@ -54,9 +56,15 @@ def replay(
     return Replay(events + detector.finish(), detector.notes(), placements)
 
 
-def assignments(stream: Stream, placements: Sequence[Placement]) -> pl.DataFrame:
-    """A row per post: its id, its story after all merges, and its novelty."""
-    nothing = Placement(np.empty(0, np.int64), np.empty(0, np.float32), np.empty((0, 2), np.int64))
+def settled(placements: Iterable[Placement]) -> tuple[Array, Array]:
+    """Each post's story after all merges, and its novelty."""
+    nothing = Placement(np.empty(0, np.int64), np.empty(0, np.float32), NO_MERGES)
     stories, novelty, merges = map(np.concatenate, zip(nothing, *placements, strict=True))
-    ids = pl.concat([pl.Series(dtype=pl.String), *(posts["id"] for posts in stream.batches(BATCH))])
-    return pl.DataFrame({"id": ids, "story": after_merges(stories, merges), "novelty": novelty})
+    return after_merges(stories, merges), novelty
+
+
+def assignments(stream: Stream, placements: Iterable[Placement]) -> pl.DataFrame:
+    """A row per post: its id, story and novelty."""
+    stories, novelty = settled(placements)
+    ids = pl.concat([pl.Series(dtype=pl.String), *(posts["id"] for posts in stream.columns("id"))])
+    return pl.DataFrame({"id": ids, "story": stories, "novelty": novelty})

@@ -11,13 +11,13 @@ from burstline.sources.table import Table
 from burstline.sources.times import DateOrder, read_times
 
 _ROUNDED = r"^\d[.,]\d+[eE]\+?\d\d$|^\d[eE]\+\d\d$"  # 1.28E+18
-_TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), "label"}
+_TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), "label", "group"}
 
 
 def clean(
     table: Table, options: ReadOptions, account: Account, order: DateOrder | None = None
 ) -> pl.DataFrame:
-    """The table's posts, with `label` and `edited` if it has those. Ids may be null."""
+    """The table's posts, with `label`, `group` and `edited` if it has those. Ids may be null."""
     rows = table.rows
     try:
         written = _written_times(rows)

@@ -53,6 +53,10 @@ class Stream:
         if len(rest):
             yield rest
 
+    def columns(self, *names: str) -> Iterator[pl.DataFrame]:
+        """Just these columns, in parts of any size but none."""
+        return (part.select(names) for part in self._parts if len(part))
+
     def select(self, ids: pl.Series) -> Posts:
         """The posts with these ids, in the stream's order."""
         chosen = pl.col("id").is_in(ids.cast(pl.String).implode())

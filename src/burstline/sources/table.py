@@ -65,6 +65,7 @@ class Table:
 
 def wanted_columns(options: ReadOptions) -> Wanted:
     chosen = {ours: getattr(options, f"{ours}_column") for ours in ("id", "time", "author", "text")}
+    chosen["group"] = None if options.by == "lang" else options.by  # each platform has its own name for lang
     return {**POST_COLUMNS, **{ours: Override([name]) for ours, name in chosen.items() if name is not None}}
 
 
@@ -99,8 +100,9 @@ def require_columns(source: str, names: list[str], wanted: Wanted) -> dict[str, 
             listed = ", ".join(map(quoted, names[:12])) + (", ..." if len(names) > 12 else "")
             has = f"(it has {listed or 'none'})"
             if ours in chosen:
+                option = "--by" if ours == "group" else f"--{ours}-column"
                 raise NoPostsError(
-                    f"{source} has no column {quoted(chosen[ours])} {has}. Give --{ours}-column one of those."
+                    f"{source} has no column {quoted(chosen[ours])} {has}. Give {option} one of those."
                 )
             cure = (
                 f"with --{ours}-column" if wanted[ours] == POST_COLUMNS.get(ours) else repr(wanted[ours][0])
