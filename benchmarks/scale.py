@@ -10,7 +10,7 @@ import click
 import polars as pl
 
 from benchmarks import streams
-from benchmarks.speed import _in_fresh_process, time_detect
+from benchmarks.speed import in_fresh_process, time_detect
 from burstline import read_posts
 from burstline.posts import DAY
 from burstline.settings import DEFAULT_METHOD
@@ -61,7 +61,7 @@ def compare_csv(source: Path) -> None:
 @click.argument("task", type=click.Choice(["build", "detect", "csv"]), default="detect")
 def main(task: str) -> None:
     """Build the two inputs, time `burstline detect` on both, or time reading the smaller as CSV."""
-    paths = [_in_fresh_process(build, name) for name in SIZES]
+    paths = [in_fresh_process(build, name) for name in SIZES]
     if task == "detect":
         compare_sizes(paths)
     elif task == "csv":

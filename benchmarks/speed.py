@@ -1,6 +1,8 @@
-"""Time `burstline detect`, from file to events, against scikit-learn's TfidfVectorizer on the same texts.
+"""Time whole Burstline processes against scikit-learn's TfidfVectorizer on the same texts.
 
-python -m benchmarks.speed [--method M ...] [--stream fortnight|dense-day] [--runs 3] [--cold]
+python -m benchmarks.speed [--method M ...] [--interface I ...] [--stream S ...] [--runs 3] [--cold]
+
+With no options it times every method through every interface on every stream, which takes hours.
 """
 
 import multiprocessing
@@ -12,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -19,7 +22,7 @@ import click
 import polars as pl
 
 from benchmarks import streams
-from burstline.settings import DEFAULT_METHOD, METHODS
+from burstline.settings import METHODS
 
 T = TypeVar("T")
 
@@ -27,10 +30,13 @@ _BURSTLINE = Path(sysconfig.get_path("scripts")) / "burstline"
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
+INTERFACES = ("cli", "python", "live")
+_SCRIPT = "import sys, burstline; burstline.detect(sys.argv[1], method=sys.argv[2]).write(sys.argv[3])"
+
+
 class Run(NamedTuple):
     seconds: float
     peak_bytes: int
-    events: int
 
 
 def time_yardstick(path: Path) -> float:
@@ -43,61 +49,80 @@ def time_yardstick(path: Path) -> float:
     return time.perf_counter() - start
 
 
-def time_detect(path: Path, method: str, *, cold: bool = False) -> Run:
-    """One whole process. A cold one starts with an empty cache, as on the first run ever."""
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
-        output = Path(folder) / "events.jsonl"
-        command: list[str | Path] = [_BURSTLINE, "detect", path, "--method", method, "-o", output]
-        environment = os.environ | ({"BURSTLINE_CACHE": str(Path(folder) / "cache")} if cold else {})
+def time_process(*command: str | Path, environment: dict[str, str] | None = None) -> Run:
+    with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log, env=environment) as process:
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         if status:
             log.seek(0)
-            code = os.waitstatus_to_exitcode(status)
-            raise click.ClickException(f"burstline detect ended with code {code}.\n{log.read()}")
-        return Run(seconds, usage.ru_maxrss * _BYTES_PER_RSS_UNIT, output.read_bytes().count(b"\n"))
+            raise click.ClickException(
+                f"{command} ended with {os.waitstatus_to_exitcode(status)}.\n{log.read()}"
+            )
+        return Run(seconds, usage.ru_maxrss * _BYTES_PER_RSS_UNIT)
 
 
-def compare(path: Path, methods: Sequence[str], runs: int, *, cold: bool) -> None:
-    """Print each method's best time beside the yardstick's, with its highest peak of memory."""
-    for method in methods:
-        time_detect(path, method)  # fills the compile cache
+def time_detect(path: Path, method: str, interface: str = "cli", *, cold: bool = False) -> Run:
+    """From file to events. A cold run starts with an empty cache, as the first one ever does."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        commands = {
+            "cli": [_BURSTLINE, "detect", path, "--method", method, "-o", folder / "events.jsonl"],
+            "python": [sys.executable, "-c", _SCRIPT, path, method, folder / "events.jsonl"],
+            "live": [_BURSTLINE, "watch", path, "--method", method, "--db", folder / "live.db"],
+        }
+        environment = os.environ | ({"BURSTLINE_CACHE": str(folder / "cache")} if cold else {})
+        return time_process(*commands[interface], environment=environment)
+
+
+def compare(path: Path, cases: Sequence[tuple[str, str]], runs: int, *, cold: bool) -> None:
+    """Print each case's best time beside the yardstick's, with its highest peak of memory."""
     yardsticks = []
-    timed: dict[str, list[Run]] = {method: [] for method in methods}
+    timed: dict[str, list[Run]] = {" ".join(case): [] for case in cases}
     # Taking turns spreads any other load on the machine over both sides.
     for _ in range(runs):
-        yardsticks.append(_in_fresh_process(time_yardstick, path))
-        for method in methods:
-            timed[method].append(time_detect(path, method))
+        yardsticks.append(in_fresh_process(time_yardstick, path))
+        for case in cases:
+            timed[" ".join(case)].append(time_detect(path, *case))
     if cold:
-        timed |= {f"{method}, first run": [time_detect(path, method, cold=True)] for method in methods}
+        timed |= {f"{' '.join(case)}, first run": [time_detect(path, *case, cold=True)] for case in cases}
 
-    posts = pl.scan_parquet(path).select(pl.len()).collect().item()
-    click.echo(f"{path.stem}: {posts:,} posts, {os.cpu_count()} cores, best of {runs}")
-    click.echo(f"{'':28}{'seconds':>9}{'ratio':>8}{'peak MB':>9}{'events':>8}")
-    click.echo(f"{'TfidfVectorizer':28}{min(yardsticks):9.2f}{1:8.2f}")
+    click.echo(f"\n{path.stem:32}{'seconds':>9}{'ratio':>8}{'peak MB':>9}")
+    click.echo(f"{'TfidfVectorizer':32}{min(yardsticks):9.2f}{1:8.2f}")
     for name, results in timed.items():
-        best, peak = min(results), max(result.peak_bytes for result in results)
-        ratio = min(yardsticks) / best.seconds
-        click.echo(f"{name:28}{best.seconds:9.2f}{ratio:8.2f}{peak / 1e6:9.0f}{best.events:8}")
+        best, peak = min(results).seconds, max(result.peak_bytes for result in results)
+        click.echo(f"{name:32}{best:9.2f}{min(yardsticks) / best:8.2f}{peak / 1e6:9.0f}")
 
 
-def _in_fresh_process(function: Callable[..., T], *arguments: object) -> T:
+def in_fresh_process(function: Callable[..., T], *arguments: object) -> T:
     """Keep this process small, because a child's peak memory starts from its parent's."""
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
 
 @click.command()
-@click.option("--method", "methods", type=click.Choice(list(METHODS)), multiple=True, help="May be repeated.")
-@click.option("--stream", type=click.Choice(list(streams.DAYS)), default="fortnight", show_default=True)
+@click.option("--method", "methods", type=click.Choice(list(METHODS)), multiple=True, default=list(METHODS))
+@click.option("--interface", "interfaces", type=click.Choice(INTERFACES), multiple=True, default=INTERFACES)
+@click.option("--stream", "names", type=click.Choice(streams.NAMES), multiple=True, default=streams.NAMES)
 @click.option("--runs", type=click.IntRange(1), default=3, show_default=True)
 @click.option("--cold", is_flag=True, help="Also time a first run, with nothing compiled.")
-def main(methods: tuple[str, ...], stream: str, runs: int, cold: bool) -> None:
-    """Time `burstline detect` against TfidfVectorizer. A ratio above 1 means that Burstline is faster."""
-    compare(_in_fresh_process(streams.build, stream), methods or (DEFAULT_METHOD,), runs, cold=cold)
+def main(
+    methods: Sequence[str], interfaces: Sequence[str], names: Sequence[str], runs: int, cold: bool
+) -> None:
+    """Time Burstline against TfidfVectorizer. A ratio above 1 means that Burstline is faster."""
+    cases = list(product(methods, interfaces))
+    for case in cases:  # fills the cache of compiled code
+        time_detect(in_fresh_process(streams.build, "small"), *case)
+    click.echo(f"{os.cpu_count()} cores, best of {runs}")
+    starts = {
+        "import polars, numba": (sys.executable, "-c", "import polars, numba"),
+        "--help": (_BURSTLINE, "--help"),
+    }
+    for name, command in starts.items():
+        click.echo(f"{name:32}{min(time_process(*command) for _ in range(runs)).seconds:9.2f}")
+    for name in names:
+        compare(in_fresh_process(streams.build, name), cases, runs, cold=cold)
 
 
 if __name__ == "__main__":

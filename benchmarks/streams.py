@@ -18,13 +18,25 @@ BUILT = ROOT / "build" / "benchmarks"
 START = datetime(2024, 1, 1, tzinfo=UTC)
 # The same posts in each stream, spread over this many days.
 DAYS = {"fortnight": 14, "dense-day": 1}
+REAL = (
+    "events2012",
+    "event2018-fr",
+    "reddit-2012",
+    "congress-2020",
+    "haystack",
+    "reddit-2013",
+    "wallstreetbets",
+)
+NAMES = ("small", *REAL, *DAYS)
+_SMALL = 2000  # posts
 
 
 def build(name: str, sources: Path = SOURCES, folder: Path = BUILT) -> Path:
     """The path of a stream's Parquet file, which is made if it is missing."""
-    path = folder / f"{name}.parquet"
+    path = (sources if name in REAL else folder) / f"{name}.parquet"
     if not path.exists():
-        posts = _retime(_read_all(sources), DAYS[name])
+        posts = _read_all(sources)
+        posts = _retime(posts, DAYS[name]) if name in DAYS else posts.head(_SMALL)
         folder.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(".partial")
         posts.write_parquet(partial)
