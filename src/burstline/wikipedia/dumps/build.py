@@ -23,7 +23,7 @@ from burstline.wikipedia.phrases import FORMAT, SHIPPED
 _WORK = ".burstline-build"
 _LARGE_WIKI = 500_000  # articles. Beyond this, phrases that only one links would swamp the table.
 _STEP_BYTES = 10**9  # the memory that one step may need, which the next two limits keep it to
-_RANGE_ROWS = 600_000
+_RANGE_ROWS = 400_000
 _SIEVE_BYTES = 1 << 28
 
 
