@@ -13,6 +13,8 @@ from distributed import Client, LocalCluster, WorkerPlugin
 from burstline import BurstlineError, detect
 from burstline.evaluation import simulate as sim
 from burstline.run import cluster
+from burstline.wikipedia.dumps.build import build
+from tests.wikipedia.test_build import XML
 
 
 class DieOnce(WorkerPlugin):
@@ -62,6 +64,17 @@ def test_the_output_is_a_local_runs_though_a_worker_dies(client, posts, options,
     assert remote.posts().equals(local.posts())
     if "by" in options:
         assert remote.assignments().equals(local.assignments())
+
+
+def test_a_phrase_table_is_a_local_builds_though_a_worker_dies(client, tmp_path):
+    dump = tmp_path / "dump.xml"
+    dump.write_bytes(XML)
+    client.register_plugin(DieOnce(tmp_path / "died"), name="die")
+    remote = build([dump], tmp_path / "remote", 8 * 10**9, client.scheduler.address)
+    local = build([dump], tmp_path / "local", 8 * 10**9)
+    assert (tmp_path / "died").exists()
+    assert remote.phrases > 0
+    assert pl.read_parquet(remote.path).equals(pl.read_parquet(local.path))
 
 
 def test_edcow_from_a_relative_path_leaves_nothing_behind(client, posts, tmp_path, monkeypatch):

@@ -1,8 +1,9 @@
 """Where parts of a job run: in threads here, or on the workers of a Dask scheduler."""
 
+import logging
 import os
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from burstline.errors import BurstlineError
@@ -30,6 +31,7 @@ def _remote(scheduler: str) -> Iterator[Executor]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise BurstlineError("--scheduler needs Dask. Run: pip install 'burstline[cluster]'") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its tracebacks are explained below
     try:
         client = Client(scheduler, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError):
@@ -47,3 +49,5 @@ def _remote(scheduler: str) -> Iterator[Executor]:
             raise BurstlineError(
                 "Several workers died on the same part. Read their logs: they may need more memory."
             ) from None
+        except CancelledError:
+            raise BurstlineError("The scheduler went away. Start it again, and repeat the command.") from None

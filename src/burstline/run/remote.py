@@ -15,17 +15,19 @@ from burstline.posts import SCHEMA, Posts
 from burstline.run.batch import find, find_in_periods
 from burstline.run.cluster import executor
 from burstline.run.groups import Group, Search, divide
-from burstline.run.parts import Folder, Period, PostsFile, cut_periods
+from burstline.run.parts import Folder, Handle, Period, PostsFile, cut_periods
 from burstline.run.streaming import Replay
 from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
 from burstline.sources import InputSummary, Source, Stream, open_stream
 from burstline.workers import through
 
 _LEAD = 512  # tasks under way
+_BATCH = 1 << 18  # posts in a file
 
 
 class _Staged(NamedTuple):
     summary: InputSummary
+    batches: list[Handle[Posts]]  # all posts, in order
     periods: list[Period]
     groups: list[Group]
 
@@ -38,7 +40,8 @@ def find_remotely(source: Source, reading: ReadOptions, settings: Settings) -> t
         )
     paths = _paths(source)
     scratch = TemporaryDirectory(prefix="burstline-", ignore_cleanup_errors=True)
-    folder = Folder(Path(scratch.name))
+    folder = Folder(Path(scratch.name) / "parts")
+    folder.path.mkdir()
     try:
         with executor(settings.scheduler) as pool:
             progress.report("Reading the input on a worker")
@@ -49,6 +52,7 @@ def find_remotely(source: Source, reading: ReadOptions, settings: Settings) -> t
             else:
                 found = find_in_periods(lambda: staged.periods, staged.summary, settings, mapper, folder)
     except BaseException as error:
+        folder.path.rename(folder.path.with_name("dropped"))  # so that a busy worker can add no more
         scratch.cleanup()
         if isinstance(error, OSError) and error.strerror:
             raise BurstlineError(
@@ -56,8 +60,7 @@ def find_remotely(source: Source, reading: ReadOptions, settings: Settings) -> t
                 "Set TMPDIR to a folder that has space, and that every worker sees at the same path."
             ) from None
         raise
-    files = [cast(PostsFile, batch) for period in staged.periods for batch in period]
-    return found, _StagedStream(files, staged.summary, scratch)
+    return found, _StagedStream(cast(list[PostsFile], staged.batches), staged.summary, scratch)
 
 
 def _paths(source: Source) -> list[str]:
@@ -72,8 +75,11 @@ def _paths(source: Source) -> list[str]:
 def _stage(paths: list[str], reading: ReadOptions, settings: Settings, folder: Folder) -> _Staged:
     folder.path.stat()  # fail before a long read
     stream = open_stream(paths, reading)
-    groups = [] if reading.by is None else divide(stream, reading.by, folder.keep)
-    return _Staged(stream.summary, list(cut_periods(stream, settings, folder.keep)), groups)
+    if reading.by is None:
+        periods = list(cut_periods(stream, settings, folder.keep))
+        return _Staged(stream.summary, [batch for period in periods for batch in period], periods, [])
+    batches: Period = [folder.keep(posts) for posts in stream.batches(_BATCH)]
+    return _Staged(stream.summary, batches, [], divide(stream, reading.by, folder.keep))
 
 
 class _StagedStream(Stream):
