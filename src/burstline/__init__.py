@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from burstline.version import __version__
+
 __all__ = ["BurstlineError", "Detector", "Event", "Result", "__version__", "detect", "read_posts"]
 
 # Loaded on first use, so that the command line starts without polars and numba.

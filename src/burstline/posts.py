@@ -28,3 +28,8 @@ SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+
+
+def detached(rows: pl.DataFrame) -> pl.DataFrame:
+    """With their own copy of their strings, which would otherwise keep a whole frame in memory."""
+    return rows.with_columns(pl.col(pl.String) + "")

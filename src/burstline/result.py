@@ -1,7 +1,7 @@
 """What a run hands back."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, overload
@@ -9,26 +9,18 @@ from typing import TYPE_CHECKING, overload
 import polars as pl
 
 from burstline.events import Event
-from burstline.output import files, notebook, tables, wording
-from burstline.settings import ReadOptions, Settings, require_assignments
+from burstline.output import files, notebook, tables
+from burstline.output.findings import Findings
+from burstline.settings import Settings, require_assignments, zone
+from burstline.wording import counted, period
 
 if TYPE_CHECKING:
-    from burstline.detectors.contract import Placement
-    from burstline.sources import Stream
+    from burstline.sources import InputSummary
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Findings):
     """The events of one run, strongest first. It can be iterated and indexed like a list of them."""
-
-    events: list[Event]  # ranked, with times in the zone of `settings`
-    settings: Settings
-    stream: "Stream"
-    notes: list[str]  # the detector's sentences, such as why there is no event
-    placements: "Iterable[Placement]" = ()  # of each batch, from a streaming method
-    ongoing: list[Event] = field(default_factory=list)  # topics under way when the stream began, ranked
-    reading: ReadOptions = field(default_factory=ReadOptions)  # how the input was read
-    simulated: bool = False  # its posts are invented
 
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
@@ -53,7 +45,7 @@ class Result:
 
     def assignments(self) -> pl.DataFrame:
         """A row per post of the input: id, story and novelty (higher is newer). For streaming methods."""
-        from burstline.run.streaming import assignments
+        from burstline.output.assignments import assignments
 
         require_assignments(self.settings.method)
         return assignments(self.stream, self.placements)
@@ -74,7 +66,7 @@ class Result:
     def summary(self) -> list[str]:
         """Sentences on what was read and found, followed by any notes."""
         read = self.stream.summary
-        return [wording.totals(read, len(self), len(self.ongoing), self.settings), *read.notes, *self.notes]
+        return [_totals(read, len(self), len(self.ongoing), self.settings), *read.notes, *self.notes]
 
     def _rows(self, ongoing: bool) -> list[Event]:
         return [*self.events, *self.ongoing] if ongoing else self.events
@@ -84,3 +76,14 @@ class Result:
 
     def _repr_html_(self) -> str:
         return notebook.as_html(self.events, self.ongoing, self.summary())
+
+
+def _totals(read: "InputSummary", events: int, ongoing: int, settings: Settings) -> str:
+    found = counted(events, "event") if events else "no events"
+    if ongoing:
+        found += f" and {counted(ongoing, 'ongoing topic')}"
+    when = ""
+    if read.first and read.last:
+        local = zone(settings.timezone)
+        when = f" from {period(read.first.astimezone(local), read.last.astimezone(local))} ({local})"
+    return f"Read {counted(read.posts, 'post')}{when}. Found {found} with {settings.method}."

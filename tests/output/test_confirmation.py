@@ -4,8 +4,8 @@ import json
 import polars as pl
 from rich.console import Console
 
+from burstline.console import terminal
 from burstline.events import Confirmation
-from burstline.output import terminal
 from tests.output.samples import NOON, event, result
 
 EVENTS = [

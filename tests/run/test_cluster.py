@@ -10,9 +10,8 @@ import polars as pl
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 
-from burstline import BurstlineError, detect
+from burstline import BurstlineError, cluster, detect
 from burstline.evaluation import simulate as sim
-from burstline.run import cluster
 from burstline.wikipedia.dumps.build import build
 from tests.wikipedia.test_build import XML
 

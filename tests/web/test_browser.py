@@ -59,6 +59,7 @@ def three_days():
             follows=f"e{n - 1}" if n else None,
             wikipedia=None if n else views,
             mostly_copies=n == 1,
+            group="<b>north</b>" if n == 1 else None,
             absorbed=[f"old{n}"],
         )
         for n, day in enumerate(days)
@@ -75,7 +76,9 @@ def test_a_report_opens_from_disk_with_its_events_ranked_and_marked(page, show):
     expect(page.locator("#title")).to_have_text("3 events in 12 posts")
     expect(headlines(page)).to_have_text(HEADLINES)
     expect(page.locator(".flag b")).to_have_text(["1", "2", "3"])
-    expect(page.locator(".card .mark")).to_have_text(["Confirmed by Wikipedia", "Mostly copies"])
+    expect(page.locator(".card .mark")).to_have_text(
+        ["Confirmed by Wikipedia", "<b>north</b>", "Mostly copies"]
+    )
     expect(headlines(page).last).to_have_css("direction", "rtl")
     expect(page.locator("#about")).to_contain_text("method fused")
     page.select_option("#sort", "time")

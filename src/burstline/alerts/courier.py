@@ -10,12 +10,12 @@ from pathlib import Path
 
 import httpx
 
-from burstline import __version__
 from burstline.alerts import outbox
 from burstline.alerts.messages import payload
 from burstline.alerts.options import DISCORD, JSON, SLACK, AlertOptions, Webhook
-from burstline.output.wording import count
+from burstline.version import __version__
 from burstline.wikipedia.dump_server import retry_seconds
+from burstline.wording import counted
 
 log = logging.getLogger("burstline")
 
@@ -59,7 +59,7 @@ class Courier:
                 log.warning(
                     "The %s has yet to get %s. Run the same command again to send what is left.",
                     route.webhook.name,
-                    count(left, "alert"),
+                    counted(left, "alert"),
                 )
 
 

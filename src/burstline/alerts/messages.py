@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
+from burstline import wording
 from burstline.alerts.options import JSON, SLACK
 from burstline.alerts.outbox import Alert
 from burstline.events import Event
-from burstline.output import wording
 
 _VERSION = 1
 _LISTED = 10  # events in a chat's digest
@@ -49,13 +49,13 @@ def _single(event: Event) -> list[str]:
 
 def _digest(events: list[Event], escape: Callable[[str], str]) -> list[str]:
     entries = [
-        f"{event.detected_at:%Y-%m-%d %H:%M %Z}, {wording.count(event.posts, 'post')}: "
+        f"{event.detected_at:%Y-%m-%d %H:%M %Z}, {wording.counted(event.posts, 'post')}: "
         + _clipped(wording.unescaped(event.headline) or ", ".join(event.segments), 120)
         for event in events[:_LISTED]
     ]
     lines = _fitting(entries, escape)
     rest = [f"And {len(events) - len(lines):,} more."] if len(events) > len(lines) else []
-    return [f"Catching up on {wording.count(len(events), 'event')}, strongest first:", *lines, *rest]
+    return [f"Catching up on {wording.counted(len(events), 'event')}, strongest first:", *lines, *rest]
 
 
 def _fitting(lines: list[str], escape: Callable[[str], str]) -> list[str]:

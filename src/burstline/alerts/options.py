@@ -12,7 +12,7 @@ import httpx
 
 from burstline.errors import BurstlineError
 from burstline.events import Event
-from burstline.output.wording import unescaped
+from burstline.wording import unescaped
 
 URL_VARIABLE = "BURSTLINE_ALERT"
 SLACK, DISCORD, JSON = "Slack", "Discord", "JSON"

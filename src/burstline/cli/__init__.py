@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import click
 
-from burstline import __version__
 from burstline.cli import convert, demo, detect, evaluate, explain, export, segment, serve, watch, wiki
 from burstline.cli.process import tune
 from burstline.errors import BurstlineError
-from burstline.output.wording import plain
+from burstline.version import __version__
+from burstline.wording import plain
 
 _INTERRUPTED = 130  # as shells report Ctrl-C
 

@@ -23,10 +23,11 @@ def convert(inputs: Sequence[str], output: str, **options: Any) -> None:
     """
     from rich.console import Console
 
-    from burstline.output import activity, files, terminal
+    from burstline.console import activity, terminal
+    from burstline.output import files
     from burstline.posts import SCHEMA
     from burstline.sources import open_stream
-    from burstline.sources.table import counted
+    from burstline.wording import counted
 
     reading = ReadOptions(**options)
     files.check_paths([output], inputs)

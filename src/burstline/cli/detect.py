@@ -62,7 +62,8 @@ def run(
     """Find events with progress on show, then write and list them."""
     from rich.console import Console
 
-    from burstline.output import activity, files, terminal
+    from burstline.console import activity, terminal
+    from burstline.output import files
 
     paths = [path for path in (*outputs, posts, assignments) if path is not None]
     files.check_paths(paths, inputs, reports=outputs)

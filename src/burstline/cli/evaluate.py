@@ -65,11 +65,11 @@ def evaluate(
 
     from rich.console import Console
 
+    from burstline.console import activity
     from burstline.evaluation.assignments import read_assignments
     from burstline.evaluation.clustering import score_assignments
     from burstline.evaluation.detections import read_detections, to_detections
     from burstline.evaluation.scores import labels_to_find, precision_at, score_events
-    from burstline.output import activity
     from burstline.sources import read_labelled
 
     meanings = dict(_MEANINGS)

@@ -21,8 +21,8 @@ def explain(phrase: str, inputs: Sequence[str], **options: Any) -> None:
     """
     from rich.console import Console
 
-    from burstline.output import activity
-    from burstline.output.explanation import show_explanation
+    from burstline.console import activity
+    from burstline.console.explanation import show_explanation
     from burstline.run.explain import trace
 
     with activity.showing(Console(stderr=True)):

@@ -14,11 +14,12 @@ def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, to
     """List and write the events in a store, as `detect` would. `watch` may be running."""
     from rich.console import Console
 
+    from burstline.console import terminal
     from burstline.events import EVENT, ONGOING
-    from burstline.output import files, tables, terminal
-    from burstline.output.wording import count
+    from burstline.output import files, tables
     from burstline.run.batch import ranked
     from burstline.store import Store, events
+    from burstline.wording import counted
 
     paths = [path for path in (*outputs, posts) if path is not None]
     files.check_paths(paths, [db])
@@ -33,5 +34,5 @@ def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, to
 
     console = Console()
     terminal.show_events(console, found, topics, top or DEFAULT_TOP)
-    held = f"The store holds {count(len(found), 'event')} and {count(len(topics), 'ongoing topic')}."
+    held = f"The store holds {counted(len(found), 'event')} and {counted(len(topics), 'ongoing topic')}."
     terminal.say(console, [held, *(f"Wrote {path}" for path in paths)])

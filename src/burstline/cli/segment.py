@@ -11,7 +11,7 @@ def segment(words: tuple[str, ...], lang: str | None, wiki: str | None) -> None:
     """Show how a text splits into phrases, and their scores."""
     from rich.console import Console
 
-    from burstline.output import activity, terminal
+    from burstline.console import activity, terminal
     from burstline.run.segment import segment_text
 
     with activity.showing(Console(stderr=True)):

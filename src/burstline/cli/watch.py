@@ -78,7 +78,7 @@ def watch(
         from rich.console import Console
 
         from burstline.alerts import AlertOptions
-        from burstline.output import status
+        from burstline.console import status
         from burstline.run import live_loop
         from burstline.run.batch import split_options
         from burstline.sources.live import FeedOptions

@@ -32,7 +32,7 @@ def pageviews(start: str, end: str, folder: str, mirror: str, contact: str | Non
     """
     from rich.console import Console
 
-    from burstline.output import activity, terminal
+    from burstline.console import activity, terminal
     from burstline.settings import ReadOptions
     from burstline.sources.times import read_bound
     from burstline.wikipedia.download import download
@@ -60,10 +60,11 @@ def spikes(paths: Sequence[str], output: str | None, project: str, new_page_view
     """
     from rich.console import Console
 
-    from burstline.output import activity, files, terminal
-    from burstline.sources.table import counted
+    from burstline.console import activity, terminal
+    from burstline.output import files
     from burstline.wikipedia.pageviews import list_files
     from burstline.wikipedia.spikes import find_spikes
+    from burstline.wording import counted
 
     files.check_paths([output] if output else [], map(str, list_files(paths)))
     with activity.showing(Console(stderr=True)):

@@ -28,9 +28,9 @@ def build(dumps: Sequence[str], folder: str, memory: int, scheduler: str | None)
     """
     from rich.console import Console
 
-    from burstline.output import activity, terminal
-    from burstline.sources.table import counted
+    from burstline.console import activity, terminal
     from burstline.wikipedia.dumps.build import build as build_table
+    from burstline.wording import counted
 
     with activity.showing(Console(stderr=True)):
         paths = [Path(dump).expanduser() for dump in dumps]

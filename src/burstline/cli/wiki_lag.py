@@ -28,7 +28,7 @@ def lag(
     """
     from rich.console import Console
 
-    from burstline.output import activity, terminal
+    from burstline.console import activity, terminal
     from burstline.wikipedia.lag import conclusion, lag_table
     from burstline.wikipedia.spikes import find_spikes
 

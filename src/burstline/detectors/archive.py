@@ -1,6 +1,6 @@
 """The posts of the stories that are still open, kept so that their events can be described."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +8,9 @@ import polars as pl
 
 from burstline.arrays import Array, offsets_of
 from burstline.detectors.authors import author_keys
-from burstline.detectors.contract import State
+from burstline.detectors.contract import NO_MERGES, Placement, State
 from burstline.hashing import find_all, index_of, spread
-from burstline.posts import SCHEMA, Posts
+from burstline.posts import SCHEMA, Posts, detached
 
 _SMALLEST_SWEEP = 500_000  # posts; below this, sweeping costs more than it frees
 _MOST_CHUNKS = 64
@@ -80,8 +80,7 @@ class Archive:
         if now or self._size > max(_SMALLEST_SWEEP, 1.5 * self._swept_size):
             self._blank()
             stories, keep = self._final_stories(), self._within(wanted())
-            # Adding "" copies the strings, which would otherwise keep their whole batches alive.
-            self._settled = self._posts().filter(keep).with_columns(pl.col(pl.String) + "").rechunk()
+            self._settled = detached(self._posts().filter(keep)).rechunk()
             self._stories = [stories[keep]]
             self._size = self._swept_size = len(self._settled)
 
@@ -142,3 +141,10 @@ def after_merges(stories: Array, merges: Array) -> Array:
         final = np.where(onward >= 0, final[onward], final)
     rows = find_all(index, spread(stories))
     return np.where(rows >= 0, final[rows], stories)
+
+
+def settled(placements: Iterable[Placement]) -> tuple[Array, Array]:
+    """Each post's story after all merges, and its novelty."""
+    nothing = Placement(np.empty(0, np.int64), np.empty(0, np.float32), NO_MERGES)
+    stories, novelty, merges = map(np.concatenate, zip(nothing, *placements, strict=True))
+    return after_merges(stories, merges), novelty

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from burstline.arrays import Array
@@ -15,6 +16,8 @@ State: TypeAlias = dict[str, Array | pl.DataFrame]
 
 Describing: TypeAlias = Callable[[], list[Event]]
 """The work of describing some events, which any thread may do while the detector goes on."""
+
+NO_MERGES = np.empty((0, 2), np.int64)
 
 
 class Placement(NamedTuple):

@@ -32,7 +32,7 @@ def name_groups(sample: Sample, wiki: Wiki) -> list[Name]:
     post_of_word = row_of_items(sample.words.offsets)
     # With keys of its own, each group learns its phrases as if it were alone.
     own = sample.words._replace(keys=sample.words.keys ^ spread(group_of_post + 1)[post_of_word])
-    wording, originals = number(_wording_keys(own))
+    wording, originals = number(wording_keys(own))
     wordings = np.bincount(group_of_post[originals], minlength=len(sample.groups) - 1)
     is_original = originals[wording] == np.arange(len(wording))
     least_uses = (_LEARNT_SHARE * wordings)[group_of_post[post_of_word]]
@@ -51,7 +51,7 @@ def name_groups(sample: Sample, wiki: Wiki) -> list[Name]:
     ]
 
 
-def _wording_keys(words: Words) -> Array:
+def wording_keys(words: Words) -> Array:
     """Equal for the posts of a group that have the same content words."""
     sums = np.cumsum(np.append(np.uint64(0), words.keys * (words.flags & NOT_CONTENT == 0)))
     return np.diff(sums[words.offsets])

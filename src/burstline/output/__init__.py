@@ -1,1 +1,1 @@
-"""Where events go: the terminal, a notebook and files."""
+"""Events as tables, files, a notebook's view and a page."""

@@ -2,9 +2,7 @@
 
 import glob
 import os
-import secrets
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +10,7 @@ from typing import BinaryIO
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from burstline.atomic import destination, explaining, replacing
 from burstline.errors import BurstlineError
 
 _REPORT = ".html"
@@ -41,8 +40,8 @@ def check_paths(
         if path.suffix.lower() not in formats:
             cause = f"{path} cannot be a report" if is_report(path) else f"Cannot tell the format of {path}"
             raise BurstlineError(f"{cause}. End its name in {', '.join(formats)}.")
-        with _explaining(path):
-            target = _target(path)
+        with explaining(path):
+            target = destination(path)
             if not target.parent.is_dir():
                 raise BurstlineError(f"There is no folder {path.parent} for {path.name}. Create it first.")
             if target.exists() and not target.is_file():
@@ -74,48 +73,16 @@ def write_batches(batches: Iterator[pl.DataFrame], schema: pl.Schema, path: str)
         _WRITERS[suffix](schema.to_frame(), file)
         for batch in batches:
             if suffix == ".csv":
-                _write_csv(batch, file, header=False)
+                write_csv(batch, file, header=False)
             else:
                 _write_jsonl(batch, file)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once it is complete."""
-    with _explaining(path):
-        target = _target(path)
-        # Not tempfile: its files are private to their owner, whatever the umask says.
-        partial = target.with_name(f".burstline-{secrets.token_hex(8)}.part")
-        try:
-            with partial.open("xb") as file:
-                if target.exists():
-                    partial.chmod(target.stat().st_mode)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
-
-
-def _target(path: Path) -> Path:
-    return path.expanduser().resolve()
-
-
-@contextmanager
-def _explaining(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, pl.exceptions.ComputeError) as error:  # polars wraps a failed Parquet write
-        cause = getattr(error, "strerror", None) or error
-        raise BurstlineError(f"Cannot write {path}: {cause}. Free some space, or write elsewhere.") from None
 
 
 def _write_jsonl(table: pl.DataFrame, file: BinaryIO) -> None:
     _with_iso_times(table).write_ndjson(file)
 
 
-def _write_csv(table: pl.DataFrame, file: BinaryIO, header: bool = True) -> None:
+def write_csv(table: pl.DataFrame, file: BinaryIO, header: bool = True) -> None:
     table = table.drop("post_ids", strict=False)  # they would overflow a cell
     table = _with_iso_times(table.unnest(pl.selectors.struct(), separator="_"))
     table = table.select(_cell(pl.col(name), kind).alias(name) for name, kind in table.schema.items())
@@ -133,7 +100,7 @@ def _write_parquet(table: pl.DataFrame, file: BinaryIO) -> None:
 
 _WRITERS: dict[str, Callable[[pl.DataFrame, BinaryIO], None]] = {
     ".jsonl": _write_jsonl,
-    ".csv": _write_csv,
+    ".csv": write_csv,
     ".parquet": _write_parquet,
 }
 

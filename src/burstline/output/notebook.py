@@ -2,9 +2,9 @@
 
 from html import escape
 
+from burstline import wording
 from burstline.events import ONGOING, Event
-from burstline.output import wording
-from burstline.output.wording import chart, confirmation, count, period, plain, size
+from burstline.wording import chart, confirmation, counted, period, plain, size
 
 _SHOWN = 20
 
@@ -70,5 +70,5 @@ def _rest(events: list[Event]) -> list[str]:
     if (more := len(events) - _SHOWN) <= 0:
         return []
     if events[0].status == ONGOING:
-        return [f"{count(more, 'more ongoing topic')} not shown; to_frame(ongoing=True) has all."]
-    return [f"{count(more, 'more event')} not shown; to_frame() has all."]
+        return [f"{counted(more, 'more ongoing topic')} not shown; to_frame(ongoing=True) has all."]
+    return [f"{counted(more, 'more event')} not shown; to_frame() has all."]

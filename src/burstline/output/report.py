@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from burstline.atomic import replacing
 from burstline.events import Event
-from burstline.output import files
-from burstline.output.wording import count
+from burstline.output import page, views
+from burstline.output.findings import Findings
+from burstline.output.views import View
 from burstline.posts import Posts
 from burstline.settings import zone
-from burstline.web import page, views
-from burstline.web.views import View
+from burstline.wording import counted
 
 if TYPE_CHECKING:
-    from burstline.result import Result
     from burstline.sources import Stream
 
 ROOM = 4_400_000  # bytes of data, which with the page itself stay under 5 MB
@@ -31,9 +31,9 @@ _STORYLINE = 10  # steps back or forward
 _SIMULATED = re.compile(rb'"simulated": ?true')
 
 
-def write(result: "Result", path: Path) -> None:
+def write(result: Findings, path: Path) -> None:
     document = page.render(data(result)).encode()
-    with files.replacing(path) as file:
+    with replacing(path) as file:
         file.write(document)
 
 
@@ -45,7 +45,7 @@ def is_demo(path: Path) -> bool:
         return bool(_SIMULATED.search(file.read(2 * ROOM)))
 
 
-def data(result: "Result", room: int = ROOM) -> View:
+def data(result: Findings, room: int = ROOM) -> View:
     """What the page embeds: the strongest events that fit in `room` bytes, then as many posts as do."""
     volume = _volume(result.stream)
     # Events and ongoing topics take turns, so that neither can crowd out the other.
@@ -76,7 +76,7 @@ def data(result: "Result", room: int = ROOM) -> View:
         )
     if partial := sum(len(posts) < event.posts for event, posts in zip(shown, downloads, strict=True)):
         notes.append(
-            f"To stay small, this report holds only the earliest posts of {count(partial, 'event')} "
+            f"To stay small, this report holds only the earliest posts of {counted(partial, 'event')} "
             "for download. --posts posts.csv writes them all."
         )
     return {
@@ -86,7 +86,7 @@ def data(result: "Result", room: int = ROOM) -> View:
     }
 
 
-def _summary(result: "Result", volume: views.Volume, notes: list[str]) -> View:
+def _summary(result: Findings, volume: views.Volume, notes: list[str]) -> View:
     read = result.stream.summary
     notes = [*read.notes, *result.notes, *notes]
     # A report travels, and the names of its author's folders should not go with it.
@@ -99,7 +99,7 @@ def _summary(result: "Result", volume: views.Volume, notes: list[str]) -> View:
         posts=read.posts,
         first=read.first,
         last=read.last,
-        events=len(result),
+        events=len(result.events),
         notes=notes,
         simulated=result.simulated,
     )

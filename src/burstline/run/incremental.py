@@ -20,8 +20,8 @@ from burstline.run.clock import LATENESS, NEVER
 from burstline.run.streaming import BATCH
 from burstline.settings import DEFAULT_METHOD, METHODS
 from burstline.sources.narrow import Narrowing
-from burstline.sources.table import counted
 from burstline.text.words import WordReader
+from burstline.wording import counted
 
 _READ_OPTIONS = ("timezone", "lang", "date_order")
 

@@ -10,10 +10,10 @@ from typing import NamedTuple, cast
 import polars as pl
 
 from burstline import progress
+from burstline.cluster import executor
 from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA, Posts
 from burstline.run.batch import find, find_in_periods
-from burstline.run.cluster import executor
 from burstline.run.groups import Group, Search, divide
 from burstline.run.parts import Folder, Handle, Period, PostsFile, cut_periods
 from burstline.run.streaming import Replay

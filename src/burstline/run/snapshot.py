@@ -13,9 +13,9 @@ import polars as pl
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from burstline.arrays import Array
+from burstline.atomic import replacing
 from burstline.detectors.contract import State
 from burstline.errors import BurstlineError
-from burstline.output.files import replacing
 
 VERSION = 1  # goes up whenever a detector's state changes its shape or meaning
 

@@ -7,7 +7,8 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.posts import DAY
-from burstline.sources.table import counted, quoted
+from burstline.sources.table import quoted
+from burstline.wording import counted
 
 YEAR = 365 * DAY
 _PLACES_SHOWN = 5

@@ -18,7 +18,7 @@ import polars as pl
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
 from burstline.sources.json_files import looks_like_json
-from burstline.sources.table import counted
+from burstline.wording import counted
 
 if sys.version_info >= (3, 14):
     from compression import zstd

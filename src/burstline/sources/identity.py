@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from burstline.sources.spool import Spool
-from burstline.sources.table import counted
+from burstline.wording import counted
 
 _REPEATS, _CLASHES = "repeats", "clashes"
 

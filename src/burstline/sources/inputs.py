@@ -16,8 +16,9 @@ from burstline.sources.files import STANDARD_INPUT, read_tables
 from burstline.sources.frames import FRAME, PandasFrame, read_pandas, read_polars
 from burstline.sources.paths import files_of
 from burstline.sources.spool import Spool
-from burstline.sources.table import NoPostsError, Table, Wanted, counted
+from burstline.sources.table import NoPostsError, Table, Wanted
 from burstline.sources.times import DateOrder, UnsettledError
+from burstline.wording import counted
 
 _Input: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
 Source: TypeAlias = _Input | Sequence[_Input]

@@ -7,8 +7,8 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
-from burstline.sources.table import counted
 from burstline.sources.times import read_bound
+from burstline.wording import counted
 
 # Tags that name no one language. X also uses the private range, qaa to qtz, for posts without words.
 _UNDETERMINED = {"und", "unk", "mul", "mis", "zxx", "art"}

@@ -1,9 +1,9 @@
 """Where the records of a CSV file lie, and which of them polars would misread without a word."""
 
-import numba
 import numpy as np
 
 from burstline.arrays import Array
+from burstline.compiled import kernel
 
 REGULAR = 0  # as wide as the header, and quoted by the book
 IRREGULAR = 1  # readable, but short, padded, or with a quotation mark inside a bare field
@@ -14,7 +14,6 @@ _QUOTE, _BREAK, _SPACE = b'"\n '
 _LONGEST = 1 << 24  # bytes; a quotation that stays open for longer was never meant as one
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def find_records(
     data: Array, separator: int, width: int, least: int, spaced: bool, final: bool
 ) -> tuple[Array, int]:
@@ -23,6 +22,13 @@ def find_records(
     The data ends with a line break. A record needs `least` fields. Also gives the number of records.
     """
     records = np.empty((np.count_nonzero(data == _BREAK) + 1, 3), np.int64)
+    return records, _fill(records, data, separator, width, least, spaced, final)
+
+
+@kernel
+def _fill(
+    records: Array, data: Array, separator: int, width: int, least: int, spaced: bool, final: bool
+) -> int:
     size = len(data)
     count = start = line = 0
     while start < size:
@@ -68,4 +74,4 @@ def find_records(
         records[count, 0], records[count, 1], records[count, 2] = start, line, kind
         count, start, line = count + 1, at + 1, line + breaks
     records[count, 0], records[count, 1] = start, line
-    return records, count
+    return count

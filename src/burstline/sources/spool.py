@@ -12,7 +12,7 @@ import polars as pl
 
 from burstline import progress
 from burstline.errors import BurstlineError
-from burstline.posts import SECOND
+from burstline.posts import SECOND, detached
 
 IN_MEMORY = 280 << 20  # bytes of posts; more than this goes to disk
 PIECE = 32_768  # posts that are written and read together
@@ -115,11 +115,6 @@ class Sorter:
                     self._spans.append((times[0], times[-1]))
                     self._samples += times.gather_every(max(PIECE // _SAMPLES_A_PIECE, 1)).to_list()
         self._held = run
-
-
-def detached(rows: pl.DataFrame) -> pl.DataFrame:
-    """With their own copy of their strings, which would otherwise keep a whole frame in memory."""
-    return rows.with_columns(pl.col(pl.String) + "")
 
 
 def widened(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

@@ -10,14 +10,15 @@ import numpy as np
 import polars as pl
 
 from burstline.errors import BurstlineError
-from burstline.posts import SCHEMA, Posts
+from burstline.posts import SCHEMA, Posts, detached
 from burstline.settings import ReadOptions
 from burstline.sources.account import YEAR, Account
 from burstline.sources.identity import identify, identify_parts, identity_notes
 from burstline.sources.inputs import Inputs, Source
 from burstline.sources.narrow import Narrowing, narrowing_notes
-from burstline.sources.spool import Sorter, Spool, detached
-from burstline.sources.table import Wanted, counted, wanted_columns
+from burstline.sources.spool import Sorter, Spool
+from burstline.sources.table import Wanted, wanted_columns
+from burstline.wording import counted
 
 _DEFAULTS = ReadOptions()
 _STRAY_GAP = 20  # years without a post; what lies beyond is a placeholder or a broken clock

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
@@ -14,10 +14,10 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from burstline.errors import BurstlineError
-from burstline.output import files
+from burstline.output import files, page, views
 from burstline.settings import zone
 from burstline.store import Store, events, reading
-from burstline.web import atom, health, page, parameters, stored, views
+from burstline.web import atom, health, parameters, stored
 from burstline.web.access import Guard
 from burstline.web.catalogue import Catalogue, Query
 from burstline.web.updates import Updates
@@ -86,11 +86,10 @@ class _Site:
 
     def download(self, request: Request, store: Store) -> Response:
         event = events.get(store.db, _event_id(request, store))
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "posts.csv")
-            files.write(events.post_table(store.db, [event], _timezone(store)), path)
-            attached = {"Content-Disposition": 'attachment; filename="posts.csv"'}
-            return Response(path.read_bytes(), 200, attached, "text/csv")
+        file = BytesIO()
+        files.write_csv(events.post_table(store.db, [event], _timezone(store)), file)
+        attached = {"Content-Disposition": 'attachment; filename="posts.csv"'}
+        return Response(file.getvalue(), 200, attached, "text/csv")
 
     def feed(self, request: Request, store: Store) -> Response:
         ids, _ = self._catalogue.search(store, Query(limit=_FEED_ENTRIES, sort="detection"))

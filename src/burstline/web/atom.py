@@ -6,8 +6,8 @@ from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from burstline import wording
 from burstline.events import Event
-from burstline.output import wording
 
 _NOT_XML = re.compile("[\ufffe\uffff]")  # `wording.plain` removes the other forbidden characters
 

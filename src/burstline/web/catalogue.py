@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from burstline.events import EVENT, Event
-from burstline.output.wording import unescaped
 from burstline.store import Store, events
+from burstline.wording import unescaped
 
 _COLUMNS = pl.Schema(
     dict.fromkeys(("id", "status", "follows", "words"), pl.String())

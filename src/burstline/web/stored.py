@@ -5,12 +5,13 @@ from urllib.parse import quote
 
 from burstline.detectors.describe import moment
 from burstline.events import EVENT, Event
+from burstline.output import views
+from burstline.output.views import View, Volume
 from burstline.posts import HOUR
 from burstline.settings import Settings
 from burstline.store import Store, events, reading
-from burstline.web import health, views
+from burstline.web import health
 from burstline.web.catalogue import Catalogue
-from burstline.web.views import View, Volume
 
 _SAMPLE = 1000  # posts read for an event's view, however large it is
 _STORYLINE = 10  # events before, and after

@@ -16,9 +16,9 @@ from isal import igzip
 
 from burstline import progress
 from burstline.errors import BurstlineError
-from burstline.sources.table import counted
 from burstline.wikipedia.dump_files import DAMAGE, HOUR
 from burstline.wikipedia.dump_server import CONNECTIONS, DumpServer
+from burstline.wording import counted
 
 T = TypeVar("T")
 R = TypeVar("R")

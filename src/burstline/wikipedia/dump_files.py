@@ -15,8 +15,9 @@ from isal import igzip, isal_zlib
 from burstline.arrays import Array
 from burstline.compiled import kernel
 from burstline.errors import BurstlineError
-from burstline.sources.table import counted, quoted
+from burstline.sources.table import quoted
 from burstline.wikipedia.titles import articles
+from burstline.wording import counted
 
 HOUR = timedelta(hours=1)
 DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, isal_zlib.error)  # type: ignore[assignment]

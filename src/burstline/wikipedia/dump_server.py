@@ -9,8 +9,9 @@ from typing import TypeVar
 
 import httpx
 
-from burstline import __version__, progress
+from burstline import progress
 from burstline.errors import BurstlineError
+from burstline.version import __version__
 
 T = TypeVar("T")
 

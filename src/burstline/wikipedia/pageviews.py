@@ -11,10 +11,10 @@ import polars as pl
 
 from burstline import progress
 from burstline.errors import BurstlineError
-from burstline.sources.table import counted
 from burstline.wikipedia.dump_files import HOUR, DumpFile
 from burstline.wikipedia.titles import language_of
 from burstline.wikipedia.view_tables import read_view_table
+from burstline.wording import counted
 
 Paths: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 Hour: TypeAlias = tuple[datetime, pl.DataFrame]

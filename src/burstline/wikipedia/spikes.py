@@ -14,10 +14,10 @@ from burstline.arrays import Array
 from burstline.errors import BurstlineError
 from burstline.hashing import hash_texts
 from burstline.posts import TIME
-from burstline.sources.table import counted
 from burstline.wikipedia.dump_files import HOUR
 from burstline.wikipedia.pageviews import Paths, read_hours
 from burstline.wikipedia.view_window import ViewWindow
+from burstline.wording import counted
 
 WINDOW = 48  # hours
 THRESHOLD = 3.5  # standard deviations

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from burstline import progress
+from burstline.atomic import replacing
 from burstline.cache import source_digest
+from burstline.cluster import executor
 from burstline.errors import BurstlineError
-from burstline.output.files import replacing
-from burstline.run.cluster import executor
 from burstline.wikipedia.dumps import steps
 from burstline.wikipedia.dumps.pages import Part, Site, parts_of, site_of
 from burstline.wikipedia.phrases import FORMAT, SHIPPED

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.output.files import replacing
+from burstline.atomic import replacing
 from burstline.wikipedia.dumps import counting, markup
 from burstline.wikipedia.dumps.pages import Part, Site, batches
 from burstline.workers import ahead

@@ -59,4 +59,4 @@ def _hash(source: str) -> str:
 
 @cache
 def _read(name: str) -> str:
-    return (files("burstline.web") / "static" / name).read_text(encoding="utf-8")
+    return (files("burstline.output") / "static" / name).read_text(encoding="utf-8")

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from burstline import __version__
 from burstline.arrays import Array
 from burstline.detectors.describe import moment
 from burstline.detectors.headline import most_central
+from burstline.detectors.naming import wording_keys
 from burstline.detectors.sample import SAMPLE
 from burstline.events import Event
 from burstline.posts import DAY, HOUR, MINUTE, SECOND, Posts
 from burstline.settings import METHODS, Settings, zone
 from burstline.text.tokens import WEAK
 from burstline.text.words import NOT_CONTENT, WordReader
+from burstline.version import __version__
 
 View: TypeAlias = dict[str, Any]
 
@@ -134,9 +135,8 @@ def representative(posts: Posts) -> Posts:
     words = WordReader(stems=False).read(posts["text"])
     owners = np.repeat(np.arange(len(posts)), np.diff(words.offsets))
     # A mention, a link or another order of words does not make a new wording.
+    wordings = wording_keys(words)
     content = np.where(words.flags & NOT_CONTENT, 0, words.keys)
-    wordings = np.zeros(len(posts), np.uint64)
-    np.add.at(wordings, owners, content)
     whole = np.array([0, len(posts)])
     chosen = [int(most_central(words, whole)[0])]
     # A post that shares no word with the most central one cannot stand for the event.

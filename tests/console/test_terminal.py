@@ -4,8 +4,8 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
-from burstline.output import terminal
-from burstline.output.wording import chart
+from burstline.console import terminal
+from burstline.wording import chart
 from tests.output.samples import event, result
 
 

@@ -17,6 +17,7 @@ export const segments = (event) => event.segments.map((segment) => el("span.chip
 
 export const marks = (event) => [
   event.wikipedia && el("span.mark.wiki", { title: event.wikipedia.title }, "Confirmed by Wikipedia"),
+  event.group && el("span.mark.group", { dir: "auto", title: "Its group" }, event.group),
   event.mostly_copies && el("span.mark.copies", { title: "Most of its posts repeat another" }, "Mostly copies"),
 ];
 

@@ -10,10 +10,10 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from burstline import wording
 from burstline.events import EVENT, Event
-from burstline.output import wording
-from burstline.output.wording import count, plain
 from burstline.run.live_status import Heartbeat
+from burstline.wording import counted, plain
 
 _LOG_EVERY = 60  # seconds between status lines off a terminal
 _LONGEST_HEADLINE = 300  # characters
@@ -77,7 +77,10 @@ def status_line(beat: Heartbeat) -> str:
         parts.append(f"lag {_length(beat.lag)}")
     elif beat.clock:
         parts.append(f"at {beat.clock:%Y-%m-%d %H:%M %Z}")
-    parts += [f"{beat.stories:,} {'story' if beat.stories == 1 else 'stories'}", count(beat.events, "event")]
+    parts += [
+        f"{beat.stories:,} {'story' if beat.stories == 1 else 'stories'}",
+        counted(beat.events, "event"),
+    ]
     if beat.late:
         parts.append(f"{beat.late:,} late")
     if beat.warming_up:
@@ -86,11 +89,13 @@ def status_line(beat: Heartbeat) -> str:
 
 
 def farewell(beat: Heartbeat) -> str:
-    sentences = [f"{beat.state.title()} with {count(beat.posts, 'post')} and {count(beat.events, 'event')}."]
+    sentences = [
+        f"{beat.state.title()} with {counted(beat.posts, 'post')} and {counted(beat.events, 'event')}."
+    ]
     if beat.late:
-        sentences.append(f"{count(beat.late, 'post')} came too late to count.")
+        sentences.append(f"{counted(beat.late, 'post')} came too late to count.")
     if beat.repeats:
-        sentences.append(f"Dropped {count(beat.repeats, 'post')} with an id that the store had already.")
+        sentences.append(f"Dropped {counted(beat.repeats, 'post')} with an id that the store had already.")
     if beat.warming_up:
         sentences.append("The warm-up has not ended, so there can be no events yet.")
     return " ".join(sentences)

@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager, contextmanager
 from rich.console import Console
 
 from burstline import progress
-from burstline.output.terminal import say
-from burstline.output.wording import plain
+from burstline.console.terminal import say
+from burstline.wording import plain
 
 
 def showing(console: Console, patience: float = 2.0) -> AbstractContextManager[None]:

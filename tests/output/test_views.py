@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from burstline.events import Confirmation
+from burstline.output import views
 from burstline.posts import DAY, HOUR, MINUTE
-from burstline.web import views
 from tests.output.samples import NOON, POSTS, event
 
 START = views.microseconds(NOON)

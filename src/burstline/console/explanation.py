@@ -3,13 +3,13 @@
 from rich.console import Console
 from rich.text import Text
 
+from burstline import wording
+from burstline.console.terminal import bars_for, say, wrap
 from burstline.detectors.fused.bursts import LEAST_AUTHORS, LEAST_HISTORY
 from burstline.detectors.fused.journal import Verdict
 from burstline.events import ONGOING, Event
-from burstline.output import wording
-from burstline.output.terminal import bars_for, say, wrap
-from burstline.output.wording import amount, count, period
 from burstline.run.explain import Explanation, Story, Usage
+from burstline.wording import amount, counted, period
 
 _LONGEST_SAMPLE = 200  # characters
 _MARGIN = 3
@@ -29,7 +29,7 @@ def show_explanation(console: Console, explanation: Explanation) -> None:
             shown = f" The {len(stories)} with most of them:" if usage.stories > len(stories) else ""
             say(console, [f"They went to {usage.stories:,} stories.{shown}"])
     for number, story in enumerate(stories, 1):
-        size = f"{count(story.posts, 'post')} by {count(story.authors, 'author')}"
+        size = f"{counted(story.posts, 'post')} by {counted(story.authors, 'author')}"
         console.line()
         say(console, [f"{number}. A story of {size}, {story.holders:,} with the phrase"], "bold")
         sample = wording.unescaped(story.sample)
@@ -46,10 +46,10 @@ def show_explanation(console: Console, explanation: Explanation) -> None:
 
 def _counts(phrase: str, usage: Usage, bars: str) -> list[str]:
     return [
-        f'"{phrase}" is in {count(usage.posts, "post")} by {count(usage.authors, "author")}, '
+        f'"{phrase}" is in {counted(usage.posts, "post")} by {counted(usage.authors, "author")}, '
         f"from {period(usage.first, usage.last)}.",
         f"Its busiest hour began at {usage.busiest_hour:%Y-%m-%d %H:%M} and had "
-        f"{count(usage.busiest_posts, 'post')}.",
+        f"{counted(usage.busiest_posts, 'post')}.",
         f"{wording.chart(usage.volume, bars)} over the whole input",
     ]
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
+from burstline import wording
 from burstline.events import Event
-from burstline.output import wording
-from burstline.output.wording import chart, count, period, plain, size
+from burstline.wording import chart, counted, period, plain, size
 
 if TYPE_CHECKING:
     from burstline.run.segment import ScoredSegment
@@ -64,7 +64,7 @@ def _show_list(console: Console, events: list[Event], top: int, noun: str, title
         lines = [Text.assemble(f"{rank}. ".rjust(margin), first), *(Text(" " * margin) + x for x in rest)]
         console.print(Text("\n").join(lines), end="\n\n", soft_wrap=True)
     if more := len(events) - len(shown):
-        say(console, [f"{count(more, 'more ' + noun)} not shown. --top {len(events)} lists all."], "dim")
+        say(console, [f"{counted(more, 'more ' + noun)} not shown. --top {len(events)} lists all."], "dim")
 
 
 def _event_lines(console: Console, event: Event, width: int, titles: dict[str, str]) -> list[Text]:

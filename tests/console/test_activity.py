@@ -4,7 +4,7 @@ import threading
 from rich.console import Console
 
 from burstline import progress
-from burstline.output import activity
+from burstline.console import activity
 
 
 class Log(io.StringIO):

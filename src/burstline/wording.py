@@ -1,16 +1,11 @@
-"""The phrases that the terminal and the notebook share."""
+"""The phrases that notes, alerts, the terminal and the page share."""
 
 import html
 import math
 import re
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from burstline.events import EVENT, Event
-from burstline.settings import Settings, zone
-
-if TYPE_CHECKING:
-    from burstline.sources import InputSummary
 
 BARS = "▁▂▃▄▅▆▇█"
 ASCII_BARS = "_.:-=+*#"
@@ -34,7 +29,7 @@ def unescaped(post: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), post)
 
 
-def count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -51,7 +46,7 @@ def period(start: datetime, end: datetime) -> str:
 
 def size(event: Event) -> str:
     usual = "" if event.expected is None else f" against {amount(event.expected)} expected"
-    return f"{count(event.posts, 'post')}{usual}, {count(event.authors, 'author')}"
+    return f"{counted(event.posts, 'post')}{usual}, {counted(event.authors, 'author')}"
 
 
 def amount(number: float) -> str:
@@ -64,7 +59,7 @@ def evidence(event: Event) -> str:
     parts = []
     if event.independent_authors is not None and event.copies is not None:
         copies = f"{event.copies:,} {'copy' if event.copies == 1 else 'copies'}"
-        parts.append(f"{count(event.independent_authors, 'independent author')} against {copies}")
+        parts.append(f"{counted(event.independent_authors, 'independent author')} against {copies}")
     if event.status == EVENT:
         parts.append(f"detected {event.detected_at:%Y-%m-%d %H:%M}")
     return ", ".join(parts)
@@ -98,14 +93,3 @@ def confirmation(event: Event) -> str:
     """What Wikipedia's page views say of an event, or nothing."""
     page = event.wikipedia
     return f"Wikipedia: {page.title} spiked at {page.hour:%Y-%m-%d %H:%M}" if page else ""
-
-
-def totals(read: "InputSummary", events: int, ongoing: int, settings: Settings) -> str:
-    found = count(events, "event") if events else "no events"
-    if ongoing:
-        found += f" and {count(ongoing, 'ongoing topic')}"
-    when = ""
-    if read.first and read.last:
-        local = zone(settings.timezone)
-        when = f" from {period(read.first.astimezone(local), read.last.astimezone(local))} ({local})"
-    return f"Read {count(read.posts, 'post')}{when}. Found {found} with {settings.method}."

@@ -1,0 +1,24 @@
+"""What a run found: the fields of a `Result`, and all that a report needs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from burstline.events import Event
+from burstline.settings import ReadOptions, Settings
+
+if TYPE_CHECKING:
+    from burstline.detectors.contract import Placement
+    from burstline.sources import Stream
+
+
+@dataclass(frozen=True, repr=False)
+class Findings:
+    events: list[Event]  # ranked, with times in the zone of `settings`
+    settings: Settings
+    stream: "Stream"
+    notes: list[str]  # the detector's sentences, such as why there is no event
+    placements: "Iterable[Placement]" = ()  # of each batch, from a streaming method
+    ongoing: list[Event] = field(default_factory=list)  # topics under way when the stream began, ranked
+    reading: ReadOptions = field(default_factory=ReadOptions)  # how the input was read
+    simulated: bool = False  # its posts are invented
