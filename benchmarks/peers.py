@@ -20,9 +20,9 @@ PACKAGES = {"twembeddings": ["twembeddings", "scipy==1.11.*"], "bertopic": ["ber
 CASES = [
     ("burstline", "events2012", "en"),
     ("twembeddings", "events2012", "en"),
-    ("bertopic", "events2012", "en"),
     ("burstline", "event2018-fr", "fr"),
     ("twembeddings", "event2018-fr", "fr"),
+    ("bertopic", "events2012", "en"),
 ]
 
 
@@ -50,9 +50,8 @@ def main() -> None:
                 [*burstline, "evaluate", posts, stories, "--json"], capture_output=True, check=True
             )
             bmf1, ami = pl.read_json(scored.stdout).select("bmf1", "ami").row(0)
-        print(
-            f"| {system} | {stream} | {bmf1:.2f} | {ami:.2f} | {run.seconds:.1f} | {run.peak_bytes / 1e6:.0f} |"
-        )
+        cost = f"{run.seconds:.1f} | {run.peak_bytes / 1e6:.0f}"
+        print(f"| {system} | {stream} | {bmf1:.2f} | {ami:.2f} | {cost} |")
 
 
 if __name__ == "__main__":
