@@ -10,13 +10,12 @@ import numpy as np
 import polars as pl
 
 from burstline.detectors.archive import Archive
-from burstline.detectors.contract import Describing, Placement, State
+from burstline.detectors.contract import NO_MERGES, Describing, Placement, State
 from burstline.detectors.windows import Span, spans
 from burstline.events import Event
 from burstline.posts import Posts
 from burstline.text.words import Words
 
-_NO_MERGES = np.empty((0, 2), np.int64)
 _OPEN = np.zeros(1, np.int64)  # the archive holds the open window as its only story
 
 
@@ -48,11 +47,11 @@ class Windowed:
             if not self._held:
                 self._start, self._end = start, end
             stories = np.zeros(stop - first, np.int64)
-            self._archive.add(posts[first:stop], stories, _NO_MERGES, language=words.languages[first:stop])
+            self._archive.add(posts[first:stop], stories, NO_MERGES, language=words.languages[first:stop])
             self._held += stop - first
         self._posts += len(posts)
         numbers = np.arange(self._posts - len(posts), self._posts)
-        return Placement(numbers, np.zeros(len(posts), np.float32), _NO_MERGES)
+        return Placement(numbers, np.zeros(len(posts), np.float32), NO_MERGES)
 
     def changes(self, *, new_only: bool = False) -> list[Event]:
         events, self._owed = self._owed, []

@@ -8,7 +8,7 @@ import polars as pl
 
 from burstline.arrays import Array
 from burstline.detectors.archive import Archive
-from burstline.detectors.contract import Describing, Placement, State
+from burstline.detectors.contract import NO_MERGES, Describing, Placement, State
 from burstline.detectors.describe import Finding, describe
 from burstline.detectors.first_story.hyperplanes import buckets_of
 from burstline.detectors.first_story.neighbours import MEMORY, Index, search
@@ -25,7 +25,6 @@ MIN_SIZE = 30
 DEFERRAL = timedelta(minutes=10)
 
 _STALE = -1  # told before, but to be told again
-_NO_MERGES = np.empty((0, 2), np.int64)
 # A spell that is large enough: when it began, when it is to be reported, and its size when it last was.
 _CANDIDATE = np.dtype([(name, np.int64) for name in ("spell", "start", "due", "told")])
 
@@ -61,9 +60,9 @@ class FirstStory:
         if len(posts):
             self._posts, self._clock = self._posts + len(posts), int(times[-1])
             self._largest = max(self._largest, int(links.sizes.max()))
-            self._archive.add(posts, links.spells, _NO_MERGES, language=words.languages)
+            self._archive.add(posts, links.spells, NO_MERGES, language=words.languages)
             self._archive.sweep(self._wanted)
-        return Placement(links.threads.copy(), 1 - cosines, _NO_MERGES)
+        return Placement(links.threads.copy(), 1 - cosines, NO_MERGES)
 
     def changes(self, *, new_only: bool = False) -> list[Event]:
         if not new_only:
