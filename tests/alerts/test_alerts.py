@@ -222,3 +222,25 @@ def test_bad_options_are_refused_without_showing_the_url(options):
     with pytest.raises(BurstlineError) as error:
         AlertOptions(**options)
     assert "s3cret" not in str(error.value)
+
+
+@pytest.mark.parametrize("since", [None, 0], ids=["replay", "live"])
+def test_an_event_that_outscores_a_spent_budget_takes_the_next_free_alert(store, hook, since):
+    options = hook.options(per_day=1)
+    for name, hour, score in (("a", 0, 5), ("small", 1, 4), ("big", 2, 50), ("huge", 3, 90), ("b", 23, 1)):
+        report(store, options, [news(name, hour, score=score)], hour, since)
+    assert queued(store) == ["a"]
+    for name, hour in (("c", 25), ("d", 26), ("e", 49.5), ("f", 74)):
+        report(store, options, [news(name, hour, score=1)], hour, since)
+    assert queued(store) == ["a", "huge", "big"]
+    deliver(store, options)
+    assert ("digest" in [body["type"] for body in hook.got]) == (since is not None)
+
+
+@pytest.mark.parametrize(("survivor", "absorbed"), [("a", "huge"), ("huge", "a")])
+def test_a_held_event_that_merges_with_an_alerted_one_gets_no_alert(store, hook, survivor, absorbed):
+    options, scores = hook.options(per_day=1), {"a": 5, "huge": 90}
+    report(store, options, [news("a", score=5), news("huge", 2, score=90)])
+    report(store, options, [news(survivor, end=at(3), score=scores[survivor], absorbed=[absorbed])])
+    report(store, options, [news("c", 25, score=1)])
+    assert queued(store) == ["a"]

@@ -11,6 +11,22 @@ from burstline.events import EVENT, Event
 _DAY = 86_400
 _MEMORY = 7 * _DAY  # of the scores that set the bar
 
+# The events that, when last judged, found the budget spent and were stronger than all that it went to.
+_HELD = f"""
+SELECT event_id, max(detected, ended) FROM alerts AS held
+WHERE detected > :moment - {_MEMORY} AND max(detected, ended) > :moment - {2 * _DAY} AND wanted AND NOT settled
+AND (
+    SELECT count(*) >= :per_day AND max(score) < held.score FROM alerts
+    WHERE spent > max(held.detected, held.ended) - {_DAY} AND spent <= max(held.detected, held.ended)
+)
+AND EXISTS (
+    SELECT 1 FROM events WHERE id = held.event_id AND absorbed_by IS NULL AND NOT EXISTS (
+        SELECT 1 FROM json_each(CAST(body AS TEXT), '$.absorbed') JOIN alerts ON event_id = value WHERE settled
+    )
+)
+ORDER BY score DESC, event_id LIMIT :free
+"""
+
 
 def queue_alerts(
     db: sqlite3.Connection, options: AlertOptions, events: list[Event], now: datetime, since: datetime | None
@@ -31,6 +47,7 @@ def queue_alerts(
 
     # In post time, so that a backlog or a replay spends each day's budget on that day's events.
     for moment, event in sorted(news, key=lambda item: (item[0], -item[1].score)):
+        _release(db, options, moment, since is not None)
         wanted = options.wants(event)
         db.execute(
             "INSERT INTO alerts (event_id, detected, ended, score, wanted) VALUES (?1, ?2, ?3, ?4, ?5) "
@@ -41,12 +58,28 @@ def queue_alerts(
             continue
         if options.per_day and not _clears_bar(db, event, moment, options.per_day):
             continue
-        # Settled even without a webhook, or adding one would bring a flood of old events.
-        spent = moment if options.webhooks else None
-        db.execute("UPDATE alerts SET settled = 1, spent = ? WHERE event_id = ?", [spent, event.id])
-        late = since is not None and now.timestamp() - moment > outbox.STALE
-        for webhook in options.webhooks:
-            outbox.add(db, webhook.key, event.id, late)
+        _settle(db, options, event.id, moment, since is not None and now.timestamp() - moment > outbox.STALE)
+
+
+def _settle(db: sqlite3.Connection, options: AlertOptions, event_id: str, moment: float, late: bool) -> None:
+    # Even without a webhook, or adding one would bring a flood of old events.
+    spent = moment if options.webhooks else None
+    db.execute("UPDATE alerts SET settled = 1, spent = ? WHERE event_id = ?", [spent, event_id])
+    for webhook in options.webhooks:
+        outbox.add(db, webhook.key, event_id, late)
+
+
+def _release(db: sqlite3.Connection, options: AlertOptions, moment: float, is_live: bool) -> None:
+    """Give the alerts that have come free to the events that outscored a whole spent budget."""
+    if not options.per_day or (free := options.per_day - _spent(db, moment)) <= 0:
+        return
+    given = {"moment": moment, "per_day": options.per_day, "free": free}
+    for event_id, held_since in db.execute(_HELD, given).fetchall():
+        _settle(db, options, event_id, moment, is_live and moment - held_since > outbox.STALE)
+
+
+def _spent(db: sqlite3.Connection, moment: float) -> int:
+    return int(db.execute("SELECT count(*) FROM alerts WHERE spent > ?", [moment - _DAY]).fetchone()[0])
 
 
 def _is_settled(db: sqlite3.Connection, event: Event) -> bool:
@@ -60,8 +93,7 @@ def _clears_bar(db: sqlite3.Connection, event: Event, moment: float, per_day: in
 
     Once half the budget is spent it rises further, which keeps the last alerts for the largest events.
     """
-    (spent,) = db.execute("SELECT count(*) FROM alerts WHERE spent > ?", [moment - _DAY]).fetchone()
-    if spent >= per_day:
+    if (spent := _spent(db, moment)) >= per_day:
         return False
     (first,) = db.execute("SELECT min(detected) FROM alerts").fetchone()
     (better,) = db.execute(
