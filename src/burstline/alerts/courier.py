@@ -13,8 +13,8 @@ import httpx
 from burstline.alerts import outbox
 from burstline.alerts.messages import payload
 from burstline.alerts.options import DISCORD, JSON, SLACK, AlertOptions, Webhook
+from burstline.sources.retry import retry_seconds
 from burstline.version import __version__
-from burstline.wikipedia.dump_server import retry_seconds
 from burstline.wording import counted
 
 log = logging.getLogger("burstline")
@@ -68,7 +68,7 @@ class _Route(threading.Thread):
         super().__init__(name=_THREAD, daemon=True)
         self.webhook, self.draining = webhook, False
         self.woken, self.stopped = threading.Event(), threading.Event()
-        self._address = f"{path.expanduser().resolve().as_uri()}?mode=rw"
+        self._address = f"{path.resolve().as_uri()}?mode=rw"
         self._pause = 0.0  # after the last failure, until a success
         self._unrecorded: outbox.Alert | None = None
 
@@ -121,7 +121,7 @@ class _Route(threading.Thread):
             log.warning("The %s answered %d to alert %s. It is kept.", self.webhook.name, status, alert.id)
             outbox.postpone(db, self.webhook.key, alert, _LONGEST_PAUSE)
         else:
-            asked = retry_seconds(answer.headers.get("Retry-After", "0"))
+            asked = retry_seconds(answer.headers.get("Retry-After"), 0)
             outbox.reopen(db, self.webhook.key, alert)
             return self._failed(f"it answered {status}", min(asked, outbox.STALE))
         return _SPACING[self.webhook.kind]

@@ -133,8 +133,7 @@ def fetch(server: DumpServer, path: str, target: Path) -> None:
             with part.open("ab" if answer.status_code == HTTPStatus.PARTIAL_CONTENT else "wb") as file:
                 for chunk in answer.iter_raw():
                     file.write(chunk)
-                    if server.stopped.is_set():
-                        raise BurstlineError("The download was stopped. Run the command again to resume.")
+                    server.raise_if_stopped()
 
     progress.report(f"Downloading {target.name}")
     for _ in range(2):  # Wikimedia rewrites files, so a resumed one may be half old: then start afresh

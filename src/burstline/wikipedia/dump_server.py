@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import TypeVar
 
@@ -11,6 +10,7 @@ import httpx
 
 from burstline import progress
 from burstline.errors import BurstlineError
+from burstline.sources.retry import retry_seconds
 from burstline.version import __version__
 
 T = TypeVar("T")
@@ -50,6 +50,10 @@ class DumpServer:
     def close(self) -> None:
         self._client.close()
 
+    def raise_if_stopped(self) -> None:
+        if self.stopped.is_set():
+            raise BurstlineError("The download was stopped. Run the command again to resume.")
+
     def ask(
         self,
         method: str,
@@ -61,8 +65,7 @@ class DumpServer:
         for _ in range(_ATTEMPTS):
             while (wait := self._quiet_until - time.monotonic()) > 0 and not self.stopped.wait(wait):
                 pass
-            if self.stopped.is_set():
-                raise BurstlineError("The download was stopped. Run the command again to resume.")
+            self.raise_if_stopped()
             try:
                 with self._client.stream(method, path, headers=headers()) as response:
                     if response.is_success or response.status_code in _EXPECTED:
@@ -70,7 +73,7 @@ class DumpServer:
                     cause = f"{self._host} answered {response.status_code} for {path}"
                     if response.status_code not in _PASSING:
                         raise BurstlineError(f"{cause}. Try a --mirror, or `wiki pageviews --contact`.")
-                    pause = retry_seconds(response.headers.get("Retry-After", ""))
+                    pause = retry_seconds(response.headers.get("Retry-After"), _PAUSE)
             except httpx.RequestError as error:
                 cause, pause = f"The connection to {self._host} failed ({error})", _PAUSE
             if pause > _LONGEST_PAUSE:
@@ -80,13 +83,3 @@ class DumpServer:
             progress.report(f"{cause}. Waiting {pause:.0f} s")
             self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
         raise BurstlineError(f"{cause}. Run the command again later: it resumes where it stopped.")
-
-
-def retry_seconds(retry_after: str) -> float:
-    """The header holds either seconds or a date."""
-    if retry_after.replace(".", "", 1).isdecimal():
-        return float(retry_after)
-    try:
-        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
-    except ValueError:
-        return _PAUSE

@@ -126,4 +126,4 @@ def _time_of(frame: bytes) -> int:
 
 
 def _utc(moment: int) -> str:
-    return f"{datetime.fromtimestamp(moment // SECOND, UTC):%F %T} UTC"
+    return f"{datetime.fromtimestamp(moment // SECOND, UTC):%Y-%m-%d %H:%M:%S} UTC"

@@ -8,6 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from burstline.errors import BurstlineError
 from burstline.sources.live.pump import Item
+from burstline.sources.retry import retry_seconds
 
 SILENCE = 45.0  # seconds without a frame or a heartbeat, after which a connection counts as dead
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
@@ -29,10 +30,8 @@ def is_final(status: int) -> bool:
 
 
 def refusal(status: int, retry_after: str | None) -> DroppedError:
-    wait = RATE_LIMIT_WAIT if status == 429 else 0
-    if retry_after and retry_after.isdecimal():
-        wait = min(float(retry_after), LONGEST_RATE_LIMIT_WAIT)
-    return DroppedError(f"HTTP {status}", wait)
+    wait = retry_seconds(retry_after, RATE_LIMIT_WAIT if status == 429 else 0)
+    return DroppedError(f"HTTP {status}", min(wait, LONGEST_RATE_LIMIT_WAIT))
 
 
 def reconnecting(name: str, connect: Callable[[], Iterator[Item]], halt: threading.Event) -> Iterator[Item]:
