@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import random
 from datetime import UTC, datetime, timedelta
 
@@ -128,3 +129,42 @@ def test_mutated_binary_files_give_posts_or_one_line(tmp_path, form):
             errors.append(str(error))
     assert errors
     assert all(error.isprintable() for error in errors)
+
+
+@pytest.mark.parametrize("written", ["1.2812345678901235e18", "1.28E+18", "1281234567890123501.0"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        '{{"id": {}, "time": 1709303400, "text": "a"}}\n{{"id": {}, "time": 1709303401, "text": "b"}}',
+        '{{"id":{},"date":1709303400,"rawContent":"a","renderedContent":"a"}}\n{{"id":{},"date":1709303401}}',
+        "id,time,text\n{},1709303400,a\n{},1709303401,b",
+    ],
+    ids=["lines", "snscrape", "csv"],
+)
+def test_an_id_that_went_through_a_float_is_made_anew(tmp_path, form, written):
+    (tmp_path / "a").write_text(form.format(written, 1281234567890123500))
+    made, whole = read_posts(tmp_path)["id"]
+    assert (made[0], whole) == ("p", "1281234567890123500")
+    assert "made anew" in " ".join(open_stream(tmp_path).summary.notes)
+
+
+@pytest.mark.parametrize(("id_", "rounded"), [(1.28e18, True), (12.0, False)])
+def test_a_column_of_floats_says_when_it_has_lost_ids(id_, rounded):
+    rows = POSTS[:2].with_columns(id=pl.Series([id_, float("nan")]))
+    assert any("made anew" in note for note in open_stream(rows).summary.notes) == rounded
+
+
+@pytest.mark.parametrize("opening", ["window.YTD.tweets.part0 = ", ""])
+def test_each_archive_of_x_is_by_one_account(tmp_path, opening):
+    tweet = {"created_at": "Fri Mar 01 14:30:00 +0000 2024", "full_text": "Rain", "entities": {}}
+    for folder, ids in (("ann", [100, 99]), ("ann again", [101, 100, 99]), ("bo", [7, 8])):
+        (tmp_path / folder).mkdir()
+        entries = [{"tweet": tweet | {"id_str": str(id_)}} for id_ in ids]
+        (tmp_path / folder / "tweets.js").write_text(opening + json.dumps(entries))
+    authors = read_posts(tmp_path)["author"].to_list()
+    assert sorted(authors) == ["archive-7"] * 2 + ["archive-99"] * 3
+
+
+def test_links_may_have_bars_between():
+    rows = POSTS[0].with_columns(links=pl.lit("https://example.org/a|https://example.org/b"))
+    assert read_posts(rows)["links"].to_list() == [["https://example.org/a", "https://example.org/b"]]

@@ -15,7 +15,7 @@ _COLUMNS = {"time": ["id"], "text": ["story"], "novelty": ["novelty"]}
 def read_assignments(path: Path) -> pl.DataFrame | None:
     """The columns id, story and perhaps novelty, or None if the file is of another kind."""
     try:
-        table = read_file(path, _COLUMNS, None)
+        table = read_file(path, _COLUMNS)
     except BurstlineError:
         return None  # the reader of events says what is wrong with it
     if any(map(len, table.skipped.values())):

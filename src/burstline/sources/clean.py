@@ -6,11 +6,12 @@ from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA
 from burstline.settings import ReadOptions
 from burstline.sources.account import Account
+from burstline.sources.platforms.tables import links_in
 from burstline.sources.spool import widened
 from burstline.sources.table import Table
 from burstline.sources.times import DateOrder, read_times
 
-_ROUNDED = r"^\d[.,]\d+[eE]\+?\d\d$|^\d[eE]\+\d\d$"  # 1.28E+18
+_ROUNDED = r"^\d[.,]\d+[eE]\+?\d\d$|^\d[eE]\+\d\d$|^\d{17,}\.0$"  # 1.28E+18, or that float in full
 _TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), "label", "group"}
 
 
@@ -35,7 +36,7 @@ def clean(
         if (empty := columns[name] == "").any():
             columns[name] = columns[name].set(empty, None)
     account.notes += table.notes
-    if "id" in columns and _mend_ids(columns):
+    if "id" in columns and _mend_ids(columns, rows["id"]):
         account.notes.append(f"{table.name}: ids that were rounded like 1.28E+18 were made anew.")
     if zoneless:
         account.notes.append(f"Times without a zone were taken as {options.timezone}.")
@@ -62,7 +63,7 @@ def clean(
 def _as_links(values: pl.Series) -> pl.Series:
     if isinstance(values.dtype, pl.List):
         return values.cast(SCHEMA["links"])
-    return values.cast(pl.String).str.extract_all(r"""https?://[^\s"'\]]+""")
+    return pl.select(links_in(pl.lit(values.cast(pl.String)))).to_series()
 
 
 def _as_versions(edits: pl.Series, options: ReadOptions) -> pl.Series:
@@ -90,9 +91,11 @@ def _written_times(rows: pl.DataFrame) -> pl.Series:
     return rows.select(pl.when(only_clock).then(day + " " + time).otherwise(time)).to_series()
 
 
-def _mend_ids(columns: dict[str, pl.Series]) -> bool:
+def _mend_ids(columns: dict[str, pl.Series], found: pl.Series) -> bool:
     """Undo what spreadsheets do to numeric ids. True if any were rounded beyond repair, and so dropped."""
     ids = columns["id"]
+    if found.dtype.is_float():
+        return ids.count() < found.fill_nan(None).count()
     if not ids.str.contains(r"[.,+]").any():
         return False
     rounded = ids.str.contains(_ROUNDED)

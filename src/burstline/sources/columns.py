@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from burstline.sources.platforms import Adapter, adapt_table
-from burstline.sources.table import POST_COLUMNS, Wanted, match_columns, overrides, require_columns
+from burstline.sources.table import POST_COLUMNS, Wanted, match_columns, require_columns, unmapped
 
 HEADER_WITHIN = 50  # lines or rows
 
@@ -28,9 +28,7 @@ class Plan:
 
 def plan_for(source: str, names: list[str], wanted: Wanted) -> Plan:
     if adapter := _adapter(names, wanted):
-        chosen = overrides(wanted)
-        beside = {ours: wanted[ours] for ours in wanted if ours in chosen or ours not in POST_COLUMNS}
-        return Plan(require_columns(source, names, beside), adapter)
+        return Plan(require_columns(source, names, unmapped(wanted)), adapter)
     return Plan(require_columns(source, names, wanted))
 
 

@@ -43,10 +43,10 @@ def read_tables(path: Path | None, wanted: Wanted, options: ReadOptions, notes: 
         raise BurstlineError(f"Cannot read {name}: {error.strerror}. Check the path and rights.") from None
 
 
-def read_file(path: Path, wanted: Wanted, encoding: str | None) -> Table:
+def read_file(path: Path, wanted: Wanted) -> Table:
     """The whole of a file that holds something other than posts."""
     notes: list[str] = []
-    tables = list(read_tables(path, wanted, ReadOptions(encoding=encoding, strict=True), notes))
+    tables = list(read_tables(path, wanted, ReadOptions(strict=True), notes))
     if not tables:
         raise NoPostsError(f"{path} has no rows. Give a file that has some.")
     whole = Table(

@@ -10,6 +10,7 @@ import polars as pl
 
 from burstline.sources.json_records import SAMPLE, Records
 from burstline.sources.json_values import decode_document, positions
+from burstline.sources.platforms.x_v1 import is_archived
 from burstline.sources.table import Table, Wanted
 
 _SCRIPT = re.compile(rb"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=")  # X's archives
@@ -30,11 +31,21 @@ def read_json(name: str, blocks: Iterator[bytes], wanted: Wanted) -> Iterator[Ta
         yield from _read_lines(name, chain([first], blocks), records)
         return
     script = _SCRIPT.match(first)
-    for place, value in enumerate(
-        decode_document(b"".join([first[script.end() if script else 0 :], *blocks])), 1
-    ):
+    values = decode_document(b"".join([first[script.end() if script else 0 :], *blocks]))
+    for place, value in enumerate(values, 1):
         records.add(value, place)
-    yield records.take("item")[0]
+    table = records.take("item")[0]
+    yield _by_one_account(table) if script or any(map(is_archived, values[:SAMPLE])) else table
+
+
+def _by_one_account(archive: Table) -> Table:
+    """X's archive does not name its owner. Its first id does, alike in every copy wherever that is kept."""
+    rows = archive.rows
+    if "author" in rows and "id" in rows and rows["author"].has_nulls():
+        owner = f"archive-{rows.select(pl.col('id').cast(pl.Int64, strict=False).min()).item() or 0}"
+        archive.rows = rows.with_columns(pl.col("author").fill_null(owner))
+        archive.notes.append(f"{archive.name} is one account's archive, so its posts have one author.")
+    return archive
 
 
 def _is_lines(start: bytes) -> bool:

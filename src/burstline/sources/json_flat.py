@@ -13,7 +13,7 @@ from burstline.sources.json_values import MAX_DEPTH, has_half_emoji, too_deep
 from burstline.sources.platforms import adapt_table
 from burstline.sources.platforms.found import Record, inside
 from burstline.sources.platforms.tables import links_in
-from burstline.sources.table import Wanted, match_columns, overrides, require_columns
+from burstline.sources.table import Wanted, match_columns, require_columns, unmapped
 
 _LEVELS = 6  # how far into an object a dotted name reaches
 
@@ -25,7 +25,7 @@ class Layout:
         paths = paths_in(sample)
         self._adapter = adapt_table(list(paths), partial=True)
         if self._adapter:
-            wanted = chosen(wanted)
+            wanted = unmapped(wanted)
         self._found = require_columns(name, list(paths), wanted)
         if not self._adapter:  # a key that the sample lacks may still turn up later
             taken = {path[0] for path in paths.values()}
@@ -57,13 +57,23 @@ class Layout:
             and rows.select(pl.all_horizontal(pl.all().is_null()).any()).item()
         ):
             return None
-        return self._ours(rows, pl.Series(places))
+        return None if self._has_rounded(block, rows) else self._ours(rows, pl.Series(places))
 
     def read_records(self, records: list[Record], places: list[int]) -> pl.DataFrame:
         columns = {
             name: [as_text(inside(record, *path)) for record in records] for name, path in self._paths.items()
         }
         return self._ours(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), pl.Series(places))
+
+    def _has_rounded(self, block: bytes, rows: pl.DataFrame) -> bool:
+        """Whether an id is a float such as 1.28e18, which polars pads with zeros until it looks whole."""
+        keys = [
+            pl.escape_regex(self._paths[column.name][-1])
+            for column in rows.drop([self._found.get(ours, "") for ours in ("time", "text")], strict=False)
+            if (column.str.len_bytes() >= 16).any() and column.str.contains(r"^[0-9]{16}").any()
+        ]
+        pattern = rf'"(?:{"|".join(keys)})"\s*:\s*[0-9]+[.eE]'
+        return bool(keys) and pl.Series([block]).cast(pl.String).str.contains(pattern).item()
 
     def _ours(self, theirs: pl.DataFrame, places: pl.Series) -> pl.DataFrame:
         base = (
@@ -73,11 +83,6 @@ class Layout:
         )
         rows = base.with_columns(theirs[name].alias(ours) for ours, name in self._found.items())
         return rows.with_columns(links_in(pl.col("links"))) if "links" in self._found else rows
-
-
-def chosen(wanted: Wanted) -> Wanted:
-    """What no platform's mapping settles: the columns that the user named, and labels."""
-    return {ours: names for ours, names in wanted.items() if ours in overrides(wanted) or ours == "label"}
 
 
 def looks_like_post(record: Record, wanted: Wanted) -> bool:

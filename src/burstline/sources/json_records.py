@@ -9,11 +9,11 @@ import msgspec
 import polars as pl
 
 from burstline.errors import BurstlineError
-from burstline.sources.json_flat import Layout, as_text, chosen, looks_like_post, paths_in
+from burstline.sources.json_flat import Layout, as_text, looks_like_post, paths_in
 from burstline.sources.json_values import Unreadable, decode
 from burstline.sources.platforms import Deletions, listed, recognise, unwrap
 from burstline.sources.platforms.found import Platform, Post, Record, inside
-from burstline.sources.table import POST_COLUMNS, Table, Wanted, match_columns, require_columns
+from burstline.sources.table import POST_COLUMNS, Table, Wanted, match_columns, require_columns, unmapped
 
 SAMPLE = 1000  # records in which to look for the keys
 _UNEXPECTED = "fields of an unexpected kind"
@@ -36,7 +36,7 @@ class Records:
     def __init__(self, name: str, wanted: Wanted) -> None:
         self._layout: Layout | None = None
         self._platform: Platform[Any] | None = None  # of the last record that one claimed
-        self._name, self._wanted, self._chosen = name, wanted, chosen(wanted)
+        self._name, self._wanted, self._chosen = name, wanted, unmapped(wanted)
         self._decoder: msgspec.json.Decoder[Any] | None = None
         self._chosen_paths: dict[str, tuple[str, ...]] = {}
         self._clear()

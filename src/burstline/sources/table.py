@@ -74,6 +74,12 @@ def overrides(wanted: Wanted) -> dict[str, str]:
     return {ours: names[0] for ours, names in wanted.items() if isinstance(names, Override)}
 
 
+def unmapped(wanted: Wanted) -> Wanted:
+    """What no platform's mapping settles: the columns that the user named, and those that no post has."""
+    named = overrides(wanted)
+    return {ours: names for ours, names in wanted.items() if ours in named or ours not in POST_COLUMNS}
+
+
 def match_columns(names: Iterable[str], wanted: Wanted) -> dict[str, str]:
     """The input's name for each of our columns that it has, whatever the case and spacing."""
     names = sorted(names, reverse=True)  # of "text" and "Text", the former

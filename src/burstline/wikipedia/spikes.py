@@ -14,6 +14,7 @@ from burstline.arrays import Array
 from burstline.errors import BurstlineError
 from burstline.hashing import hash_texts
 from burstline.posts import TIME
+from burstline.settings import DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT
 from burstline.wikipedia.dump_files import HOUR
 from burstline.wikipedia.pageviews import Paths, read_hours
 from burstline.wikipedia.view_window import ViewWindow
@@ -42,7 +43,7 @@ class SpikeTest:
     hours before, oldest first: null for a missing hour, and the hour's smallest count for an absent page.
     """
 
-    def __init__(self, new_page_views: float = 1000, *, history: bool = False) -> None:
+    def __init__(self, new_page_views: float = DEFAULT_NEW_PAGE_VIEWS, *, history: bool = False) -> None:
         self._new_page_views = new_page_views
         self._history = history
         self._window = ViewWindow()
@@ -97,7 +98,11 @@ class SpikeTest:
 
 
 def find_spikes(
-    paths: Paths, *, project: str = "en", new_page_views: float = 1000, history: bool = False
+    paths: Paths,
+    *,
+    project: str = DEFAULT_PROJECT,
+    new_page_views: float = DEFAULT_NEW_PAGE_VIEWS,
+    history: bool = False,
 ) -> Spikes:
     """The spikes in Wikimedia's page-view files, in tables with `hour_end, title, views`, or in folders."""
     test = SpikeTest(new_page_views, history=history)

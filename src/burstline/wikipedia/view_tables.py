@@ -20,7 +20,7 @@ _GROUPED = r"^\d{1,3}(?:[,.'’\s]\d{3})+$"  # 12,345
 def read_view_table(path: Path, language: str, notes: list[str]) -> pl.DataFrame:
     """The `hour` (its start), `title` and `views` of articles. A lost row would read as no views: none is."""
     try:
-        table = read_file(path, _COLUMNS, None)
+        table = read_file(path, _COLUMNS)
         times, zoneless = read_times(table.rows["time"], ReadOptions(), table.name)
     except BurstlineError as error:  # its cure is for a file of posts
         raise BurstlineError(f"{str(error).rpartition('. ')[0]}. {_CURE}") from None
@@ -28,7 +28,9 @@ def read_view_table(path: Path, language: str, notes: list[str]) -> pl.DataFrame
         raise BurstlineError(f"{path} has no views column. {_CURE}")
     for reason, places in table.skipped.items():
         if len(places):
-            raise BurstlineError(f"{path} has {reason} on line {places[0]}. Mend it, or export it again.")
+            raise BurstlineError(
+                f"{path} has {reason} on {table.unit} {places[0]}. Mend it, or export it again."
+            )
 
     written = table.rows.select("place", pl.exclude("place").cast(pl.String).fill_null(""))
     digits = pl.col("views").str.replace_all(r"\D", "")

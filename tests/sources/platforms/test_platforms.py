@@ -1,6 +1,7 @@
 import io
 import json
 import random
+import time
 from datetime import UTC, datetime
 
 import polars as pl
@@ -309,3 +310,15 @@ def test_reads_real_exports(shared, name, count, last):
     rows, _ = read((shared / "data" / "formats" / name).read_text(encoding="utf-8"))
     assert rows["id"].n_unique() == count
     assert times(rows)[-1] == datetime.fromisoformat(last).replace(tzinfo=UTC).timestamp()
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="Windows cannot change a process's zone")
+def test_the_zone_of_the_machine_changes_no_time(monkeypatch):
+    view = {"uri": AT, "indexedAt": "2024-03-01T14:31:00Z", "record": RECORD | {"createdAt": ISO[:-1]}}
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", "WEST8")
+            time.tzset()
+            assert times(read(lines(view))[0]) == [WHEN]
+    finally:
+        time.tzset()

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import msgspec
 
 Record: TypeAlias = dict[str, Any]
 T = TypeVar("T")
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Fields(msgspec.Struct, gc=False):
@@ -70,8 +72,9 @@ def objects(value: object) -> list[Record]:
 
 
 def microseconds(time: str | None) -> int:
-    """Unix microseconds, or 0 for what is no ISO time."""
+    """Unix microseconds, or 0 for what is no ISO time. One without a zone is in UTC, on any machine."""
     try:
-        return int(datetime.fromisoformat(time or "").timestamp() * 1e6)
-    except (ValueError, OverflowError):
+        moment = datetime.fromisoformat(time or "")
+    except ValueError:
         return 0
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import polars as pl
 
 from burstline.sources.platforms.found import ENTITIES
+from burstline.sources.platforms.x_v1 import EPOCH
 
 Column: TypeAlias = Callable[..., pl.Expr]
 """Gives, as text, the first of the named columns that has a value."""
@@ -99,7 +100,7 @@ def _twint(column: Column) -> dict[str, pl.Expr]:
     clock = pl.concat_str(column("date"), column("time"), separator=" ", ignore_nulls=True).replace("", None)
     # That offset is the one of the day of collection, so the time inside the id is better.
     id_ = _whole(column("id")).cast(pl.Int64, strict=False)
-    from_id = pl.when(id_ > 10**15).then((id_ // 2**22 + 1_288_834_974_657) // 1000).cast(pl.String)
+    from_id = pl.when(id_ > 10**15).then((id_ // 2**22 + EPOCH) // 1000).cast(pl.String)
     return {
         "id": column("id"),
         "time": pl.coalesce(

@@ -2,6 +2,7 @@
 
 from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, inside, unescaped
 
+EPOCH = 1_288_834_974_657  # in Unix milliseconds; above its lowest 22 bits, an id counts those since then
 _NOTICES = {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
 
 
@@ -93,11 +94,16 @@ def version(first: str, own: str) -> tuple[str | None, int]:
     return (None, 0) if own == first else (own, int(own))
 
 
+def is_archived(record: object) -> bool:
+    """Whether it is an entry of an account's archive."""
+    return bool(inside(record, "tweet", "id_str"))
+
+
 def unwrap(record: Record) -> list[Record] | None:
     """The v1.1 tweet in an entry of the archive or of the web client, or nothing for a notice."""
     if len(record) == 1 and record.keys() <= _NOTICES:
         return []
-    if inside(record, "tweet", "id_str"):
+    if is_archived(record):
         record = record["tweet"]
         edits = inside(record, "edit_info")
         first = inside(edits, "edit", "initialTweetId")

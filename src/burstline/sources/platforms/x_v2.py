@@ -10,14 +10,14 @@ from burstline.sources.platforms.found import (
     objects,
     unescaped,
 )
-from burstline.sources.platforms.x_v1 import Entities, address, expanded, version
+from burstline.sources.platforms.x_v1 import EPOCH, Entities, address, expanded, version
 
 _MARKS = {
     *("edit_history_tweet_ids", "edit_history_post_ids", "referenced_tweets", "referenced_posts"),
     *("note_tweet", "note_post", "public_metrics", "reply_settings", "__twarc"),
 }
 _PAGE_MARKS = {"includes", "matching_rules", "__twarc"}
-_FIRST_TIMED_ID, _EPOCH = 29_700_859_247, 1_288_834_974_657
+_FIRST_TIMED_ID = 29_700_859_247
 
 
 class _Author(Fields):
@@ -63,7 +63,7 @@ def _read(tweet: _Tweet, _: Deletions) -> Post | bool:
     first = str((tweet.edit_history_tweet_ids or tweet.edit_history_post_ids or [id_])[0])
     return Post(
         first,
-        tweet.created_at or (str((int(id_) >> 22) + _EPOCH) if int(id_) > _FIRST_TIMED_ID else None),
+        tweet.created_at or (str((int(id_) >> 22) + EPOCH) if int(id_) > _FIRST_TIMED_ID else None),
         name or (str(tweet.author_id) if tweet.author_id else None),
         unescaped(text),
         tweet.lang,
