@@ -131,7 +131,7 @@ def test_mutated_binary_files_give_posts_or_one_line(tmp_path, form):
     assert all(error.isprintable() for error in errors)
 
 
-@pytest.mark.parametrize("written", ["1.2812345678901235e18", "1.28E+18", "1281234567890123501.0"])
+@pytest.mark.parametrize("written", ["1.2812345678901235e18", "1.28E+18"])
 @pytest.mark.parametrize(
     "form",
     [
@@ -165,6 +165,6 @@ def test_each_archive_of_x_is_by_one_account(tmp_path, opening):
     assert sorted(authors) == ["archive-7"] * 2 + ["archive-99"] * 3
 
 
-def test_links_may_have_bars_between():
-    rows = POSTS[0].with_columns(links=pl.lit("https://example.org/a|https://example.org/b"))
-    assert read_posts(rows)["links"].to_list() == [["https://example.org/a", "https://example.org/b"]]
+def test_links_may_have_bars_between_or_be_empty():
+    rows = POSTS[:2].with_columns(links=pl.Series(["https://example.org/a|https://example.org/b", ""]))
+    assert read_posts(rows)["links"].to_list() == [["https://example.org/a", "https://example.org/b"], None]

@@ -11,7 +11,7 @@ from burstline.sources.spool import widened
 from burstline.sources.table import Table
 from burstline.sources.times import DateOrder, read_times
 
-_ROUNDED = r"^\d[.,]\d+[eE]\+?\d\d$|^\d[eE]\+\d\d$|^\d{17,}\.0$"  # 1.28E+18, or that float in full
+_ROUNDED = r"^\d[.,]\d+[eE]\+?\d\d$|^\d[eE]\+\d\d$"  # 1.28E+18
 _TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), "label", "group"}
 
 
@@ -63,7 +63,7 @@ def clean(
 def _as_links(values: pl.Series) -> pl.Series:
     if isinstance(values.dtype, pl.List):
         return values.cast(SCHEMA["links"])
-    return pl.select(links_in(pl.lit(values.cast(pl.String)))).to_series()
+    return pl.select(links_in(pl.lit(values.cast(pl.String).replace("", None)))).to_series()
 
 
 def _as_versions(edits: pl.Series, options: ReadOptions) -> pl.Series:
