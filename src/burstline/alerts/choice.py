@@ -12,16 +12,18 @@ _DAY = 86_400
 _MEMORY = 7 * _DAY  # of the scores that set the bar
 
 # The events that, when last judged, found the budget spent and were stronger than all that it went to.
+# Left out are those that have since merged into another, or have absorbed one that had an alert.
 _HELD = f"""
 SELECT event_id, max(detected, ended) FROM alerts AS held
-WHERE detected > :moment - {_MEMORY} AND max(detected, ended) > :moment - {2 * _DAY} AND wanted AND NOT settled
-AND (
+WHERE detected > :moment - {_MEMORY} AND max(detected, ended) > :moment - {2 * _DAY}
+AND wanted AND NOT settled AND (
     SELECT count(*) >= :per_day AND max(score) < held.score FROM alerts
     WHERE spent > max(held.detected, held.ended) - {_DAY} AND spent <= max(held.detected, held.ended)
 )
 AND EXISTS (
     SELECT 1 FROM events WHERE id = held.event_id AND absorbed_by IS NULL AND NOT EXISTS (
-        SELECT 1 FROM json_each(CAST(body AS TEXT), '$.absorbed') JOIN alerts ON event_id = value WHERE settled
+        SELECT 1 FROM json_each(CAST(body AS TEXT), '$.absorbed')
+        JOIN alerts ON event_id = value WHERE settled
     )
 )
 ORDER BY score DESC, event_id LIMIT :free
