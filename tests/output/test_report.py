@@ -85,3 +85,11 @@ def test_the_demo_replaces_its_own_report_and_no_other_file(tmp_path, capsys):
     assert f"Wrote {demos}" in capsys.readouterr().out
     assert embedded(demos)["events"]
     assert mine.read_bytes() == before
+
+
+def test_a_report_names_its_phrases_and_page_views_without_their_folders(tmp_path):
+    found = result([], notes=[f"{tmp_path / 'views' / 'a.csv'}: times without a zone were taken as UTC."])
+    settings = replace(found.settings, wiki=tmp_path / "names", pageviews=f"{tmp_path.as_posix()}/./views/")
+    summary = report.data(replace(found, settings=settings))["summary"]
+    assert summary["settings"]["wiki"] == "names"
+    assert tmp_path.name not in json.dumps(summary)

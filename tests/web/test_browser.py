@@ -220,3 +220,9 @@ def test_live_events_arrive_without_moving_the_reader(page, watch):
     watch.kill()
     expect(page.locator("#state")).to_have_text("Disconnected", timeout=PATIENCE)
     expect(page.locator(".post").first).to_be_attached()
+
+
+def test_a_report_searches_the_first_post_as_the_dashboard_does(page, show):
+    show(result([event(id="a", headline="Ferry", first_post="A loud scraping"), event(id="b")]))
+    page.fill("#search", "scraping")
+    expect(headlines(page)).to_have_text(["Ferry"])

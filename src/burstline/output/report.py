@@ -90,8 +90,9 @@ def _summary(result: Findings, volume: views.Volume, notes: list[str]) -> View:
     read = result.stream.summary
     notes = [*read.notes, *result.notes, *notes]
     # A report travels, and the names of its author's folders should not go with it.
-    for name in sorted([*read.inputs, *result.settings.pageview_paths], key=len, reverse=True):
-        notes = [note.replace(name, PurePath(name).name or name) for note in notes]
+    paths = map(PurePath, [*read.inputs, *result.settings.pageview_paths])  # spelt as the notes spell them
+    for path in sorted(paths, key=lambda path: -len(str(path))):
+        notes = [note.replace(str(path), path.name or str(path)) for note in notes]
     summary = views.summary(
         result.settings,
         volume,

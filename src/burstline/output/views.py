@@ -184,6 +184,7 @@ def _axis(volume: Volume, local: tzinfo) -> View:
 def _settings(settings: Settings) -> dict[str, str]:
     """The options that were given, as they would be typed. Paths lose their folders."""
     given = {name: getattr(settings, name) for name in ("timezone", "lang", *METHODS[settings.method])}
+    given["wiki"] = settings.wiki and PurePath(settings.wiki).name
     if settings.pageview_paths:
         given |= {
             "pageviews": ", ".join(PurePath(path).name for path in settings.pageview_paths),

@@ -5,11 +5,11 @@ import { isoTime, readable, seconds } from "./format.js";
 
 const RETRY_MS = 3000;
 
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function embeddedSource({ summary, events, details }) {
   const known = new Map(events.flatMap((event) => [event.id, ...event.absorbed].map((id) => [id, event])));
-  const wording = (event) => [event.headline, event.wikipedia?.title, event.segments, event.hashtags];
+  const wording = (event) => [event.headline, event.first_post, event.wikipedia?.title, event.segments, event.hashtags];
   const holds = (event, words) => {
     const text = folded(readable(wording(event).join(" ")));
     return words.every((word) => text.includes(word));
