@@ -105,7 +105,8 @@ def watch(
             log.info("%s", status.farewell(last))
             if serve and not stop.is_set():
                 log.info("Still serving. Ctrl-C stops it.")
-                stop.wait()
+                while not stop.wait(0.5):  # on Windows, Ctrl-C cannot break into a wait
+                    pass
 
 
 def _factor(speed: str) -> float:

@@ -1,1 +1,1 @@
-"""The page that shows events, as a one-file report and as a live dashboard."""
+"""The server of a store: the dashboard, the API, the feed and the metrics."""

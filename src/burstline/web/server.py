@@ -59,6 +59,7 @@ def run(path: Path, listener: socket.socket) -> None:
         server.should_exit = True
 
     if parent := multiprocessing.parent_process():
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass this on from `alongside`
         threading.Thread(target=follow, args=[parent], daemon=True).start()
     server.run([listener])
 
