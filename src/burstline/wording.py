@@ -29,8 +29,8 @@ def unescaped(post: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), post)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def chart(volume: list[int], bars: str = BARS) -> str:
@@ -58,7 +58,7 @@ def evidence(event: Event) -> str:
     """Its independent authors against its copies, and when it was detected."""
     parts = []
     if event.independent_authors is not None and event.copies is not None:
-        copies = f"{event.copies:,} {'copy' if event.copies == 1 else 'copies'}"
+        copies = counted(event.copies, "copy", "copies")
         parts.append(f"{counted(event.independent_authors, 'independent author')} against {copies}")
     if event.status == EVENT:
         parts.append(f"detected {event.detected_at:%Y-%m-%d %H:%M}")

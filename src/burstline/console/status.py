@@ -77,10 +77,7 @@ def status_line(beat: Heartbeat) -> str:
         parts.append(f"lag {_length(beat.lag)}")
     elif beat.clock:
         parts.append(f"at {beat.clock:%Y-%m-%d %H:%M %Z}")
-    parts += [
-        f"{beat.stories:,} {'story' if beat.stories == 1 else 'stories'}",
-        counted(beat.events, "event"),
-    ]
+    parts += [counted(beat.stories, "story", "stories"), counted(beat.events, "event")]
     if beat.late:
         parts.append(f"{beat.late:,} late")
     if beat.warming_up:

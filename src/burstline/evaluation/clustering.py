@@ -8,6 +8,7 @@ from scipy.special import entr, gammaln
 
 from burstline.arrays import Array
 from burstline.errors import BurstlineError
+from burstline.evaluation.scores import with_labels
 
 # TDT's C_fa (1 - P_target) / (C_miss P_target)
 _FALSE_ALARM_COST = 0.1 * 0.98 / 0.02
@@ -24,9 +25,7 @@ class AssignmentScores:
 
 def score_assignments(posts: pl.DataFrame, assignments: pl.DataFrame) -> AssignmentScores:
     """Score id, story and perhaps novelty over the labelled ones of `posts`, which are in order of time."""
-    labelled = posts.drop_nulls("label").select("id", "label")
-    if labelled.is_empty():
-        raise BurstlineError("No post has a label. Put each event's name in the label column of its posts.")
+    labelled = with_labels(posts).select("id", "label")
     if labelled.join(assignments, on="id", how="semi").is_empty():
         raise BurstlineError(
             "The assignments hold no labelled post's id. Detect and evaluate on the same file."

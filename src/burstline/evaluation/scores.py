@@ -28,11 +28,16 @@ class EventScores:
     posts_to_detect: float | None = None
 
 
+def with_labels(posts: pl.DataFrame) -> pl.DataFrame:
+    """The posts that have a label. It is an error if none has."""
+    if not posts["label"].count():
+        raise BurstlineError("No post has a label. Put each event's name in the label column of its posts.")
+    return posts.drop_nulls("label")
+
+
 def labels_to_find(posts: pl.DataFrame) -> pl.DataFrame:
     """The labels that recall counts, with their sizes. Without any, nothing can be scored."""
-    sizes = posts.drop_nulls("label").group_by("label").agg(size=pl.len())
-    if sizes.is_empty():
-        raise BurstlineError("No post has a label. Put each event's name in the label column of its posts.")
+    sizes = with_labels(posts).group_by("label").agg(size=pl.len())
     wanted = sizes.filter(pl.col("size") >= MIN_EVENT_POSTS)
     if wanted.is_empty():
         raise BurstlineError(

@@ -10,6 +10,7 @@ from burstline.errors import BurstlineError
 from burstline.events import Event
 from burstline.posts import TIME
 from burstline.wikipedia.matching import candidates, hours_near
+from burstline.wording import counted
 
 _DELAYS = range(-2, 7)
 
@@ -57,5 +58,5 @@ def conclusion(table: list[Shift]) -> str:
     if best.latency == 0:
         return f"{measured} The streams agree best in the same hour."
     relation = "lags" if best.latency < 0 else "leads"
-    hours = f"{abs(best.latency)} hour{'s' * (abs(best.latency) > 1)}"
+    hours = counted(abs(best.latency), "hour")
     return f"{measured} The streams agree best when Wikipedia {relation} by {hours}."
