@@ -32,7 +32,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def destination(path: Path) -> Path:
-    return path.expanduser().resolve()
+    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (Path.expanduser raises on "~a.csv")
 
 
 @contextmanager
@@ -41,4 +41,6 @@ def explaining(path: Path) -> Iterator[None]:
         yield
     except (OSError, pl.exceptions.ComputeError) as error:  # polars wraps a failed Parquet write
         cause = getattr(error, "strerror", None) or error
-        raise BurstlineError(f"Cannot write {path}: {cause}. Free some space, or write elsewhere.") from None
+        # Windows refuses to replace a file that another program has open.
+        cure = "Close it in other programs" if isinstance(error, PermissionError) else "Free some space"
+        raise BurstlineError(f"Cannot write {path}: {cause}. {cure}, or write elsewhere.") from None

@@ -11,6 +11,7 @@ import polars as pl
 from burstline.events import Event
 from burstline.output import files, notebook, tables
 from burstline.output.findings import Findings
+from burstline.output.paths import check_paths, is_report
 from burstline.settings import Settings, require_assignments, zone
 from burstline.wording import counted, period
 
@@ -55,8 +56,8 @@ class Result(Findings):
 
         A report always has the ongoing topics.
         """
-        files.check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths], [path])
-        if files.is_report(path):
+        check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths], [path])
+        if is_report(path):
             from burstline.output import report
 
             report.write(self, Path(path))

@@ -90,3 +90,22 @@ def test_segment_keeps_a_name_together(capsys):
     heading, *rows = capsys.readouterr().out.splitlines()
     assert "stickiness" in heading
     assert {"steve jobs", "south korea"} <= {row.rsplit(maxsplit=3)[0] for row in rows}
+
+
+def test_a_tilde_that_names_no_user_is_part_of_a_name(tmp_path, capsys):
+    POSTS.write_csv(tmp_path / "~few.csv")
+    assert main(["convert", "~few.csv", "-o", "~posts.csv"]) == 0
+    assert len(pl.read_csv(tmp_path / "~posts.csv")) == 4
+    for command in (["spikes", "~absent"], ["build", "~absent", "-o", "~wiki"]):
+        assert main(["wiki", *command]) == 1
+        assert "~absent" in capsys.readouterr().err
+
+
+def test_the_lag_checks_its_page_views_before_it_reads_posts(capsys):
+    assert main(["wiki", "lag", "absent.csv", "--pageviews", "no-views"]) == 1
+    assert "no-views" in capsys.readouterr().err
+
+
+def test_a_live_source_refuses_an_encoding_that_it_would_ignore(capsys):
+    assert main(["watch", "-", "--db", "live.db", "--encoding", "cp1252"]) == 1
+    assert "must send UTF-8" in capsys.readouterr().err

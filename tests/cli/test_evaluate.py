@@ -1,3 +1,4 @@
+import io
 import json
 
 import polars as pl
@@ -89,3 +90,15 @@ def test_bad_input_gets_one_line(posts, capsys, args, message):
 def test_precision_at_n_follows_the_order_of_the_file(capsys):
     result = scores(capsys, "posts.parquet", "events.jsonl", "--at", "1", "--at", "2", "--at", "4")
     assert [result[f"precision_at_{n}"] for n in (1, 2, 4)] == [0, 0.5, None]
+
+
+def test_labelled_posts_may_come_from_a_pipe(posts, capsys, monkeypatch):
+    piped = io.BufferedReader(io.BytesIO(posts.write_csv().encode()))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
+    assert scores(capsys, "-") == scores(capsys, "posts.parquet")
+
+
+def test_the_events_file_may_be_in_the_home_folder(tmp_path, capsys, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert scores(capsys, "~/posts.parquet", "~/events.jsonl")["detections"] == 3

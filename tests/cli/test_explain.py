@@ -6,6 +6,7 @@ import pytest
 import burstline
 from burstline.cli import main
 from burstline.evaluation import simulate as sim
+from burstline.wikipedia.phrases import write_phrases
 from tests.run.test_batch import posts_of
 
 ENDINGS = [
@@ -88,3 +89,9 @@ def test_ongoing_topics_are_shown_but_written_only_on_request_and_never_scored(t
     assert main(["explain", "ferry", "in.csv"]) == 0
     assert "Already under way" in capsys.readouterr().out
     assert "<h4>Ongoing topics" in burstline.detect("in.csv")._repr_html_()
+
+
+def test_events_are_named_by_the_phrases_of_a_given_wiki(explain, tmp_path):
+    table = pl.DataFrame({"phrase": ["elwin ferry stranded"], "link_probability": [1.0]})
+    write_phrases(table, "en", tmp_path / "phrases.parquet")
+    assert explain("elwin", "--wiki", str(tmp_path)) != explain("elwin")

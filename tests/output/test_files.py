@@ -8,6 +8,7 @@ import pytest
 
 from burstline.errors import BurstlineError
 from burstline.output import files
+from burstline.output.paths import check_paths
 from tests.output.samples import event, result
 
 FORMATS = ["jsonl", "csv", "parquet"]
@@ -117,4 +118,14 @@ def test_bad_output_paths_are_refused(tmp_path, monkeypatch, outputs, cause):
     (tmp_path / "posts.csv").touch()
     (tmp_path / "link.csv").symlink_to("posts.csv")
     with pytest.raises(BurstlineError, match=cause):
-        files.check_paths(outputs, ["posts.csv"])
+        check_paths(outputs, ["posts.csv"])
+
+
+def test_a_file_that_another_program_holds_is_named_with_that_cure(tmp_path, monkeypatch):
+    def held(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(os, "replace", held)
+    with pytest.raises(BurstlineError, match="Close it in other programs"):
+        result([event()]).write(tmp_path / "e.csv")
+    assert not list(tmp_path.iterdir())

@@ -25,12 +25,13 @@ def convert(inputs: Sequence[str], output: str, **options: Any) -> None:
 
     from burstline.console import activity, terminal
     from burstline.output import files
+    from burstline.output.paths import check_paths
     from burstline.posts import SCHEMA
     from burstline.sources import open_stream
     from burstline.wording import counted
 
     reading = ReadOptions(**options)
-    files.check_paths([output], inputs)
+    check_paths([output], inputs)
     with activity.showing(Console(stderr=True)):
         stream = open_stream(list(inputs), reading)
         progress.report(f"Writing {output}")

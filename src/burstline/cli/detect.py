@@ -64,9 +64,10 @@ def run(
 
     from burstline.console import activity, terminal
     from burstline.output import files
+    from burstline.output.paths import check_paths, is_report
 
     paths = [path for path in (*outputs, posts, assignments) if path is not None]
-    files.check_paths(paths, inputs, reports=outputs)
+    check_paths(paths, inputs, reports=outputs)
     with activity.showing(Console(stderr=True)):
         result = find()
         kept = replace(result, events=result.events[:top], ongoing=result.ongoing[:top])
@@ -87,5 +88,5 @@ def run(
     terminal.show_events(console, result.events, result.ongoing, top or DEFAULT_TOP)
     terminal.say(console, result.summary())
     terminal.say(console, (f"Wrote {path}" for path in paths))
-    if result.ongoing and not ongoing and (posts or not all(map(files.is_report, outputs))):
+    if result.ongoing and not ongoing and (posts or not all(map(is_report, outputs))):
         terminal.say(console, ["Ongoing topics are written to tables only with --ongoing."])

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import click
@@ -32,7 +31,7 @@ _RANKS = (5, 10, 20, 50, 100)
 
 @click.command()
 @click.argument("labelled")
-@click.argument("events", required=False, type=click.Path(path_type=Path))
+@click.argument("events", required=False)
 @click.option("--label-column", metavar="NAME", default="label", show_default=True, help="Names the events.")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object.")
 @click.option(
@@ -47,7 +46,7 @@ _RANKS = (5, 10, 20, 50, 100)
 @read_options
 def evaluate(
     labelled: str,
-    events: Path | None,
+    events: str | None,
     label_column: str,
     as_json: bool,
     ranks: tuple[int, ...],
@@ -71,11 +70,12 @@ def evaluate(
     from burstline.evaluation.detections import read_detections, to_detections
     from burstline.evaluation.scores import labels_to_find, precision_at, score_events
     from burstline.sources import read_labelled
+    from burstline.sources.paths import expanded
 
     meanings = dict(_MEANINGS)
     with activity.showing(Console(stderr=True)):
         posts = read_labelled(labelled, ReadOptions(**options), label_column=label_column)
-        assignments = read_assignments(events) if events else None
+        assignments = read_assignments(expanded(events)) if events else None
         if assignments is not None:
             if ranks:
                 raise click.UsageError("--at needs ranked events, and this file holds assignments.")
@@ -84,11 +84,13 @@ def evaluate(
         else:
             wanted = labels_to_find(posts)  # refuses a file without labels before any long run
             if events:
-                detections = read_detections(events)
+                detections = read_detections(expanded(events))
             else:
                 from burstline.run.batch import detect
 
-                detections = to_detections(detect(labelled, method=method, **options))
+                # Not the input again, which a pipe gives only once.
+                shared = {name: options[name] for name in ("timezone", "lang")}
+                detections = to_detections(detect(posts.drop("label"), method=method, **shared))
             scores = asdict(score_events(posts, detections))
             reached = precision_at(posts, detections, ranks or _RANKS)
             for n in ranks or reached:

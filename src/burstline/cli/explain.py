@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from burstline.cli.options import read_options, sensitivity_option
+from burstline.cli.options import read_options, sensitivity_option, wiki_option
 
 
 @click.command()
@@ -13,6 +13,7 @@ from burstline.cli.options import read_options, sensitivity_option
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @read_options
 @sensitivity_option
+@wiki_option
 def explain(phrase: str, inputs: Sequence[str], **options: Any) -> None:
     """Say why a phrase did or did not become an event.
 

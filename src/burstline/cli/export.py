@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import click
 
-from burstline.cli.options import DEFAULT_TOP, table_options
+from burstline.cli.options import DEFAULT_TOP, store_option, table_options
 
 
 @click.command()
-@click.option("--db", metavar="FILE", required=True, help="The store that `burstline watch` named.")
+@store_option
 @table_options
 def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, top: int | None) -> None:
     """List and write the events in a store, as `detect` would. `watch` may be running."""
@@ -17,12 +17,13 @@ def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, to
     from burstline.console import terminal
     from burstline.events import EVENT, ONGOING
     from burstline.output import files, tables
+    from burstline.output.paths import check_paths
     from burstline.run.batch import ranked
     from burstline.store import Store, events
     from burstline.wording import counted
 
     paths = [path for path in (*outputs, posts) if path is not None]
-    files.check_paths(paths, [db])
+    check_paths(paths, [db])
     with Store.read(db) as store:
         timezone = store.get("settings", {}).get("timezone", "UTC")
         found, topics = (ranked(list(events.whole(store.db, status))) for status in (EVENT, ONGOING))

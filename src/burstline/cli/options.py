@@ -35,7 +35,7 @@ read_options = _group(
     _option("--timezone", "ZONE", "For times that state none, windows and the output.", default="UTC"),
     _option("--lang", "CODE", "The posts' language, such as en. Posts tagged otherwise are left out."),
     _option("--date-order", "dmy|mdy", "How to read dates such as 01/02/2024."),
-    _option("--encoding", "NAME", "The encoding of CSV files that are not UTF-8, such as cp1252."),
+    _option("--encoding", "NAME", "The encoding of text files that are not Unicode, such as cp1252."),
     *(
         _option(f"--{part}-column", "NAME", f"The column or nested.field with each post's {part}.")
         for part in ("text", "time", "author", "id")
@@ -48,6 +48,11 @@ method_option = _option("--method", "NAME", f"One of {', '.join(METHODS)}.", def
 sensitivity_option = _option(
     "--sensitivity", "NUMBER", "Above 1 reports weaker bursts, below 1 fewer.  [default: 1]", type=float
 )
+wiki_option = _option("--wiki", "DIR", "Use the phrases that `wiki build` wrote here, not the shipped ones.")
+min_size_option = _option(
+    "--min-size", "N", "Posts that a first-story thread needs.  [default: 30]", type=int
+)
+store_option = _option("--db", "FILE", "The store that `burstline watch` named.", required=True)
 
 spike_options = _group(
     _option(
@@ -81,14 +86,14 @@ address_options = _group(
 method_options = _group(
     method_option,
     sensitivity_option,
-    _option("--wiki", "DIR", "Use the phrases that `wiki build` wrote here, not the shipped English ones."),
+    wiki_option,
     _option("--window", "LENGTH", "The time window of Twevent and EDCoW, such as 1h.  [default: 1d]"),
     _option(
         "--subwindows", "N", "Parts of a window in which segments are compared.  [default: 12]", type=int
     ),
     _option("--neighbours", "N", "Nearest segments that may share an event.  [default: 3]", type=int),
     _option("--tau", "NUMBER", "Higher keeps more events.  [default: 4; 3 for twevent-unigram]", type=float),
-    _option("--min-size", "N", "Posts that a first-story thread needs.  [default: 30]", type=int),
+    min_size_option,
     _option("--deferral", "LENGTH", "How long first-story waits for follow-ups.  [default: 10m]"),
     _option("--rank", "size|users", "How first-story orders its events.  [default: users]"),
 )

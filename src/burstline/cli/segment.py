@@ -2,11 +2,13 @@
 
 import click
 
+from burstline.cli.options import wiki_option
+
 
 @click.command()
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @click.option("--lang", metavar="CODE", help="The text's language, such as en.  [default: inferred]")
-@click.option("--wiki", metavar="DIR", help="Use the phrase table that `wiki build` made here.")
+@wiki_option
 def segment(words: tuple[str, ...], lang: str | None, wiki: str | None) -> None:
     """Show how a text splits into phrases, and their scores."""
     from rich.console import Console

@@ -2,11 +2,11 @@
 
 import click
 
-from burstline.cli.options import address_options
+from burstline.cli.options import address_options, store_option
 
 
 @click.command()
-@click.option("--db", metavar="FILE", required=True, help="The store that `burstline watch` named.")
+@store_option
 @address_options
 def serve(db: str, host: str, port: int) -> None:
     """Show a store's events in a browser, with an API and a feed. `watch` may be running."""

@@ -1,7 +1,6 @@
 """`burstline wiki`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
@@ -34,6 +33,7 @@ def pageviews(start: str, end: str, folder: str, mirror: str, contact: str | Non
 
     from burstline.console import activity, terminal
     from burstline.settings import ReadOptions
+    from burstline.sources.paths import expanded
     from burstline.sources.times import read_bound
     from burstline.wikipedia.download import download
 
@@ -43,9 +43,7 @@ def pageviews(start: str, end: str, folder: str, mirror: str, contact: str | Non
         raise BurstlineError(f"{str(error).rpartition('. ')[0]}. Write it like 2024-03-01 14:00.") from None
     console = Console(stderr=True)
     with activity.showing(console):
-        download(
-            *period, Path(folder).expanduser(), mirror, contact, lambda line: terminal.say(console, [line])
-        )
+        download(*period, expanded(folder), mirror, contact, lambda line: terminal.say(console, [line]))
 
 
 @wiki.command()
@@ -62,11 +60,12 @@ def spikes(paths: Sequence[str], output: str | None, project: str, new_page_view
 
     from burstline.console import activity, terminal
     from burstline.output import files
+    from burstline.output.paths import check_paths
     from burstline.wikipedia.pageviews import list_files
     from burstline.wikipedia.spikes import find_spikes
     from burstline.wording import counted
 
-    files.check_paths([output] if output else [], map(str, list_files(paths)))
+    check_paths([output] if output else [], map(str, list_files(paths)))
     with activity.showing(Console(stderr=True)):
         found = find_spikes(paths, project=project, new_page_views=new_page_views)
         if output:

@@ -1,7 +1,6 @@
 """`burstline wiki build`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
@@ -29,11 +28,11 @@ def build(dumps: Sequence[str], folder: str, memory: int, scheduler: str | None)
     from rich.console import Console
 
     from burstline.console import activity, terminal
+    from burstline.sources.paths import expanded
     from burstline.wikipedia.dumps.build import build as build_table
     from burstline.wording import counted
 
     with activity.showing(Console(stderr=True)):
-        paths = [Path(dump).expanduser() for dump in dumps]
-        built = build_table(paths, Path(folder).expanduser(), memory * 10**9, scheduler)
+        built = build_table(list(map(expanded, dumps)), expanded(folder), memory * 10**9, scheduler)
     found = f"{counted(built.phrases, 'linked phrase')} in {counted(built.articles, 'article')}"
     terminal.say(Console(), [f"{found} ({built.language}).", f"Wrote {built.path}"])

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import burstline
-from burstline.cli.options import read_options, spike_options
+from burstline.cli.options import min_size_option, read_options, spike_options
 
 
 @click.command()
@@ -16,7 +16,7 @@ from burstline.cli.options import read_options, spike_options
 )
 @spike_options
 @click.option("--method", metavar="NAME", default="first-story", show_default=True, help="Finds the events.")
-@click.option("--min-size", metavar="N", type=int, help="Posts that a first story needs.  [default: 30]")
+@min_size_option
 @read_options
 def lag(
     inputs: Sequence[str], pageviews: Sequence[str], project: str, new_page_views: float, **options: Any
@@ -30,11 +30,13 @@ def lag(
 
     from burstline.console import activity, terminal
     from burstline.wikipedia.lag import conclusion, lag_table
+    from burstline.wikipedia.pageviews import list_files
     from burstline.wikipedia.spikes import find_spikes
 
+    views = list_files(pageviews)  # a wrong path fails before a long run
     with activity.showing(Console(stderr=True)):
         result = burstline.detect(list(inputs), **options)
-        spikes = find_spikes(list(pageviews), project=project, new_page_views=new_page_views)
+        spikes = find_spikes(views, project=project, new_page_views=new_page_views)
         rows = lag_table(result.events, spikes.table, spikes.hours, options["lang"])
 
     click.echo("Latency (hours)  Mean distance  Standard deviation")

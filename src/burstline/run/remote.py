@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +20,7 @@ from burstline.run.parts import Folder, Handle, Period, PostsFile, cut_periods
 from burstline.run.streaming import Replay
 from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
 from burstline.sources import InputSummary, Source, Stream, open_stream
+from burstline.sources.paths import expanded
 from burstline.workers import through
 
 _LEAD = 512  # tasks under way
@@ -52,7 +54,8 @@ def find_remotely(source: Source, reading: ReadOptions, settings: Settings) -> t
             else:
                 found = find_in_periods(lambda: staged.periods, staged.summary, settings, mapper, folder)
     except BaseException as error:
-        folder.path.rename(folder.path.with_name("dropped"))  # so that a busy worker can add no more
+        with suppress(OSError):  # Windows refuses while a file in it is open
+            folder.path.rename(folder.path.with_name("dropped"))  # so that a busy worker can add no more
         scratch.cleanup()
         if isinstance(error, OSError) and error.strerror:
             raise BurstlineError(
@@ -69,7 +72,7 @@ def _paths(source: Source) -> list[str]:
     paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
     if len(paths) < len(items) or "-" in paths:
         raise BurstlineError("Workers can read only files. Save the posts where they all see them.")
-    return [str(Path(os.path.expanduser(path)).absolute()) for path in paths]  # noqa: PTH111
+    return [str(expanded(path).absolute()) for path in paths]
 
 
 def _stage(paths: list[str], reading: ReadOptions, settings: Settings, folder: Folder) -> _Staged:

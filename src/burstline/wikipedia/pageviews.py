@@ -11,6 +11,7 @@ import polars as pl
 
 from burstline import progress
 from burstline.errors import BurstlineError
+from burstline.sources.paths import expanded
 from burstline.wikipedia.dump_files import HOUR, DumpFile
 from burstline.wikipedia.titles import language_of
 from burstline.wikipedia.view_tables import read_view_table
@@ -51,7 +52,7 @@ def list_files(paths: Paths) -> list[Path]:
     """The files named, and of each folder its Wikimedia files or, if it has none, its tables."""
     found: list[Path] = []
     for name in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        path = Path(name).expanduser()
+        path = expanded(name)
         if os.path.isdir(path):  # noqa: PTH112 - Path's own test raises where rights are lacking
             inside = sorted(path.rglob("[!.]*"))
             files = [file for file in inside if DumpFile.named(file)]

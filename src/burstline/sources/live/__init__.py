@@ -5,13 +5,13 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from pathlib import Path
 
 from burstline.errors import BurstlineError
 from burstline.sources.live.feed import Arrival, Feed, FeedOptions
 from burstline.sources.live.pump import FrameReader, Item, lines, pump
 from burstline.sources.live.reconnect import address, server_name
 from burstline.sources.live.replay import replay
+from burstline.sources.paths import expanded
 
 __all__ = ["Arrival", "Feed", "FeedOptions", "open_feed"]
 
@@ -37,7 +37,7 @@ def open_feed(sources: list[str], options: FeedOptions, cursor: str | None, stop
         return Feed(name, False, pump(Mastodon(url, cursor), reader, cursor, stop))
     if live:
         return Feed("stdin", False, pump(_standard_input, FrameReader("Standard input", reading), None, stop))
-    paths = sorted(Path(source).expanduser().resolve() for source in sources)
+    paths = sorted(expanded(source).resolve() for source in sources)
     name = "replay-" + hashlib.sha256(b"\0".join(map(bytes, paths))).hexdigest()[:12]
     return Feed(name, True, replay(sources, options, cursor, stop))
 
@@ -49,6 +49,8 @@ def _live_source(sources: list[str], options: FeedOptions) -> str | None:
         raise BurstlineError(f"The source {live} cannot be mixed with others. Watch each on its own.")
     if live and options.speed is not None:
         raise BurstlineError("--speed is for replaying files. Leave it out for a live source.")
+    if live and options.reading.encoding is not None:
+        raise BurstlineError("--encoding is for replaying files. A live source must send UTF-8.")
     if options.url is not None and live not in _SERVICES:
         raise BurstlineError("--url is for bluesky and mastodon. Leave it out, or watch one of those.")
     return live

@@ -1,0 +1,51 @@
+"""Which paths can take an output."""
+
+import glob
+import os
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from burstline.atomic import destination, explaining
+from burstline.errors import BurstlineError
+from burstline.output.files import FORMATS
+from burstline.sources.paths import expanded
+
+_REPORT = ".html"
+
+
+def is_report(path: str | PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == _REPORT
+
+
+def check_paths(
+    outputs: Iterable[str | PathLike[str]], inputs: Iterable[str], reports: Iterable[str | PathLike[str]] = ()
+) -> None:
+    """Refuse outputs that cannot be written or would destroy something, before any work is spent on them.
+
+    Those that are also in `reports` may be a report instead of a table.
+    """
+    pages = set(map(Path, reports))
+    sources = list(map(expanded, inputs))
+    sources += [Path(match) for source in sources for match in glob.glob(str(source), recursive=True)]  # noqa: PTH207
+    seen: set[Path] = set()
+    for path in map(Path, outputs):
+        formats = (*FORMATS, _REPORT) if path in pages else FORMATS
+        if path.suffix.lower() not in formats:
+            cause = f"{path} cannot be a report" if is_report(path) else f"Cannot tell the format of {path}"
+            raise BurstlineError(f"{cause}. End its name in {', '.join(formats)}.")
+        with explaining(path):
+            target = destination(path)
+            if not target.parent.is_dir():
+                raise BurstlineError(f"There is no folder {path.parent} for {path.name}. Create it first.")
+            if target.exists() and not target.is_file():
+                raise BurstlineError(f"{path} is not an ordinary file. Choose another name for the output.")
+            if target.exists() and any(source.exists() and source.samefile(target) for source in sources):
+                raise BurstlineError(f"{path} is also an input. Choose another name for the output.")
+            if target.exists() and any(source.resolve() in target.parents for source in sources):
+                raise BurstlineError(f"{path} is in a folder of inputs. Write the output somewhere else.")
+            if not all(os.access(place, os.W_OK) for place in (target.parent, target) if place.exists()):
+                raise BurstlineError(f"Cannot write {path}: permission denied. Choose another place.")
+        if target in seen:
+            raise BurstlineError(f"{path} is given twice as an output. Give each output its own name.")
+        seen.add(target)
