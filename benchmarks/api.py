@@ -19,7 +19,7 @@ import numpy as np
 
 from burstline.evaluation.simulate import simulate
 from burstline.events import EVENT
-from burstline.posts import DAY
+from burstline.posts import DAY, microseconds
 from burstline.store import Store, events
 from burstline.store.schema import VOLUME_STEPS
 
@@ -42,7 +42,7 @@ def fill(db: Path, count: int, texts: list[str]) -> list[str]:
                     model, id=f"copy-{number}", score=chance.random() * 50, follows=None, **times, **quotes
                 ),
             )
-        end = events.microseconds(found[0].start) // DAY * DAY
+        end = microseconds(found[0].start) // DAY * DAY
         for step in VOLUME_STEPS:
             starts = range(end - _YEAR.days * DAY, end, step)
             store.db.executemany(f"INSERT OR IGNORE INTO volume VALUES ({step}, ?, 1)", zip(starts))

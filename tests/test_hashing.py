@@ -12,6 +12,6 @@ def test_numbering_matches_its_twin(size):
     assert tuple(column.tolist() for column in number(keys)) == kernels.number(keys.tolist())
 
 
-def test_keys_that_all_want_the_last_slot_are_told_apart():
-    keys = np.array([i << 32 | 0xFFFF for i in range(51)], np.uint64)
+def test_keys_that_all_want_the_last_bucket_are_told_apart():
+    keys = np.array([i << 32 | 0xFFFFFFFF for i in range(51)], np.uint64)
     assert find_all(index_of(keys[:50]), keys).tolist() == [*range(50), -1]

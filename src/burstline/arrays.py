@@ -1,9 +1,11 @@
 """Rows of unequal length, stored end to end in flat arrays and told apart by offsets."""
 
+import math
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 
@@ -15,6 +17,20 @@ def offsets_of(lengths: Array) -> Array:
     return offsets
 
 
+def joined_offsets(parts: Sequence[Array]) -> Array:
+    """The offsets of several runs of rows, once they are put end to end."""
+    starts = np.cumsum([0, *(offsets[-1] for offsets in parts)])
+    shifted = [offsets[:-1] + start for offsets, start in zip(parts, starts, strict=False)]
+    return np.concatenate([*shifted, starts[-1:]])
+
+
 def row_of_items(offsets: Array) -> Array:
     """The row that each item belongs to."""
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def aligned_zeros(shape: tuple[int, ...], kind: DTypeLike) -> Array:
+    """Zeros that start on a cache line, so that a row of 64 bytes costs one trip to memory."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    room = np.zeros(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(kind).reshape(shape)

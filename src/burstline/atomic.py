@@ -10,6 +10,7 @@ from typing import BinaryIO
 import polars as pl
 
 from burstline.errors import BurstlineError
+from burstline.paths import expanded
 
 
 @contextmanager
@@ -32,7 +33,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def destination(path: Path) -> Path:
-    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (Path.expanduser raises on "~a.csv")
+    return expanded(path).resolve()
 
 
 @contextmanager

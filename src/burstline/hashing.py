@@ -3,14 +3,16 @@
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array, offsets_of
-from burstline.compiled import inner, kernel, prefetch
+from burstline.arrays import Array, aligned_zeros, offsets_of
+from burstline.compiled import inner, kernel, prefetch, signed, unsigned
+from burstline.simd import LANES, bits, load, lowest_bit
 
 SEED = np.uint64(0xCBF29CE484222325)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _LOW = np.uint64(0xFFFFFFFF)
-_AHEAD = 16  # how many keys ahead a loop asks for memory
+_SLOTS = LANES // 2  # keys in a bucket of an index
+_AHEAD = 32  # how many keys ahead a loop asks for memory
 _COPIED = 100_000  # texts at a time
 
 
@@ -34,33 +36,45 @@ def chain(first: np.uint64, second: np.uint64) -> np.uint64:
 
 
 @inner
-def home(index: Array, key: np.uint64) -> np.uint64:
-    """The slot where the search for a key starts."""
-    return key & np.uint64(len(index) - 1)
+def _home(index: Array, key: np.uint64) -> np.uint64:
+    """The bucket where the search for a key starts."""
+    return (key & _LOW) * np.uint64(len(index)) >> _HALF
 
 
 @inner
-def _slot(index: Array, key: np.uint64) -> np.uint64:
-    """A slot holds the key's high half, then its row plus one; it is 0 while free."""
-    slot = home(index, key)
-    while index[slot] and (index[slot] ^ key) >> _HALF:
-        slot = home(index, slot + np.uint64(1))
-    return slot
+def _place(index: Array, key: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """The bucket and slot that hold a key, or else the free ones that would.
+
+    A bucket has the high halves of its keys, then their rows plus one. All are compared at once, so
+    the processor has no branch to guess.
+    """
+    bucket = _home(index, key)
+    while True:
+        slots = load(index, bucket * np.uint64(LANES), LANES)
+        hits = (bits(slots == key >> _HALF) | bits(slots == 0) >> _SLOTS) & (2**_SLOTS - 1)
+        if hits:
+            return bucket, np.uint64(lowest_bit(hits))
+        bucket = (bucket + np.uint64(1)) % np.uint64(len(index))
 
 
 @inner
 def find(index: Array, key: np.uint64) -> np.int64:
-    """The row of a key, or -1."""
-    return np.int64(index[_slot(index, key)] & _LOW) - 1
+    """The row of a key, or -1. A table with one row more than its keys thus has a row for the unknown."""
+    bucket, slot = _place(index, key)
+    return np.int64(index[bucket, slot + np.uint64(_SLOTS)]) - 1
 
 
 @inner
-def enter(index: Array, key: np.uint64, new_row: int) -> np.int64:
-    """The row of a key, which gets `new_row` if it has none."""
-    slot = _slot(index, key)
-    if not index[slot]:
-        index[slot] = (key & ~_LOW) | np.uint64(new_row + 1)
-    return np.int64(index[slot] & _LOW) - 1
+def expect(index: Array, keys: Array, at: int) -> None:
+    """In a loop over keys, ask for the memory that a later one will need."""
+    prefetch(index, _home(index, keys[unsigned(min(signed(at) + _AHEAD, len(keys) - 1))]) * np.uint64(LANES))
+
+
+@inner
+def find_each(index: Array, keys: Array, rows: Array) -> None:
+    for i in range(len(keys)):
+        expect(index, keys, i)
+        rows[i] = find(index, keys[i])
 
 
 def hash_texts(texts: pl.Series) -> Array:
@@ -80,23 +94,30 @@ def spread(numbers: Array) -> Array:
     return keys
 
 
+def index_shape(keys: int) -> tuple[int, int]:
+    """That of an index with room for this many keys."""
+    return 2 * keys // _SLOTS + 1, LANES
+
+
 def empty_index(keys: int) -> Array:
-    """An index with room for this many keys."""
-    return np.zeros(1 << (keys + keys // 2 + 1).bit_length(), np.uint64)
+    return aligned_zeros(index_shape(keys), np.uint32)
 
 
-def index_of(keys: Array, room: int = 0) -> Array:
+def enter_all(index: Array, keys: Array, count: int = 0) -> tuple[Array, Array]:
+    """Give new keys the rows from `count` on. Return each key's row, and each new row's first position."""
+    rows, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    return rows, first[: _enter_all(index, keys, count, rows, first)]
+
+
+def index_of(keys: Array) -> Array:
     """An index in which each of these distinct keys has its position as its row."""
-    index = empty_index(max(room, len(keys)))
-    _number(index, keys, np.empty(len(keys), np.int32), np.empty(len(keys), np.int32))
+    enter_all(index := empty_index(len(keys)), keys)
     return index
 
 
 def number(keys: Array) -> tuple[Array, Array]:
     """Number the distinct keys as they appear: each key's number, and each number's first position."""
-    rows, first = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
-    count = _number(empty_index(len(keys)), keys, rows, first)
-    return rows, first[:count]
+    return enter_all(empty_index(len(keys)), keys)
 
 
 def find_all(index: Array, keys: Array) -> Array:
@@ -106,21 +127,22 @@ def find_all(index: Array, keys: Array) -> Array:
 
 
 @kernel
-def _number(index: Array, keys: Array, rows: Array, first: Array) -> int:
-    count = 0
+def _enter_all(index: Array, keys: Array, before: int, rows: Array, first: Array) -> int:
+    new = 0
     for i in range(len(keys)):
-        prefetch(index, home(index, keys[min(i + _AHEAD, len(keys) - 1)]))
-        rows[i] = enter(index, keys[i], count)
-        first[count] = i
-        count += rows[i] == count
-    return count
+        expect(index, keys, i)
+        bucket, slot = _place(index, keys[i])
+        beside = slot + np.uint64(_SLOTS)
+        if not index[bucket, beside]:
+            index[bucket, slot], index[bucket, beside], first[new] = keys[i] >> _HALF, before + new + 1, i
+            new += 1
+        rows[i] = index[bucket, beside] - 1
+    return new
 
 
 @kernel
 def _find_all(index: Array, keys: Array, rows: Array) -> None:
-    for i in range(len(keys)):
-        prefetch(index, home(index, keys[min(i + _AHEAD, len(keys) - 1)]))
-        rows[i] = find(index, keys[i])
+    find_each(index, keys, rows)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Posts, which travel through Burstline as batches of typed columns."""
 
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import TypeAlias
 
 import polars as pl
@@ -28,6 +29,18 @@ SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+MICROSECOND = timedelta(microseconds=1)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def moment(time: int, zone: tzinfo = UTC) -> datetime:
+    """The instant so many microseconds after 1970 began."""
+    return (_EPOCH + int(time) * MICROSECOND).astimezone(zone)
+
+
+def microseconds(instant: datetime) -> int:
+    return (instant - _EPOCH) // MICROSECOND
 
 
 def detached(rows: pl.DataFrame) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from burstline.errors import BurstlineError
+from burstline.paths import expanded
 
 _TWEVENT = ("window", "subwindows", "neighbours", "tau")
 # Each method, with the options that only it takes.
@@ -87,13 +88,13 @@ class Settings:
     def pageview_paths(self) -> list[str]:
         """The files and folders of page views, however many were given."""
         given = [self.pageviews] if isinstance(self.pageviews, str | os.PathLike) else self.pageviews or []
-        return [os.path.expanduser(path) for path in given]  # noqa: PTH111 (Path fails on an unknown user)
+        return [str(expanded(path)) for path in given]
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise BurstlineError(f"There is no method {self.method!r}. Choose from {', '.join(METHODS)}.")
         if self.wiki is not None:  # a saved detector must find it again from any folder
-            object.__setattr__(self, "wiki", os.path.abspath(os.path.expanduser(self.wiki)))  # noqa: PTH100, PTH111
+            object.__setattr__(self, "wiki", os.path.abspath(expanded(self.wiki)))  # noqa: PTH100
         for field in fields(self):
             takers = [method for method, options in METHODS.items() if field.name in options]
             if takers and self.method not in takers and getattr(self, field.name) is not None:

@@ -4,8 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -13,17 +14,30 @@ R = TypeVar("R")
 _MOST_THREADS = 8  # each holds a batch in memory, and more than this wait on the interpreter anyway
 
 
+class Mapper(Protocol):
+    """Like `map`."""
+
+    def __call__(self, work: Callable[[T], R], items: Iterable[T], /) -> Iterator[R]: ...
+
+
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`, with a few items under way at a time."""
-    return _map(work, items, min(os.cpu_count() or 1, _MOST_THREADS))
+    count = min(os.cpu_count() or 1, _MOST_THREADS)
+    with threads(count) as pool:
+        yield from through(pool, work, items, lead=2 * count)
 
 
-def ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`, one item after another, but in a thread that keeps a little ahead of the caller."""
-    return _map(work, items, 1)
+@contextmanager
+def threads(count: int) -> Iterator[Executor]:
+    """A pool that drops its waiting work if the caller stops early."""
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def through(pool: Executor, work: Callable[[T], R], items: Iterable[T], *, lead: int) -> Iterator[R]:
+def through(pool: Executor, work: Callable[[T], R], items: Iterable[T], *, lead: int = 2) -> Iterator[R]:
     """Like `map`, on an executor that is given at most `lead` items beyond the one awaited."""
     pending: deque[Future[R]] = deque()
     for item in items:
@@ -32,11 +46,3 @@ def through(pool: Executor, work: Callable[[T], R], items: Iterable[T], *, lead:
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
-
-
-def _map(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            yield from through(pool, work, items, lead=2 * threads)
-        finally:
-            pool.shutdown(cancel_futures=True)

@@ -7,10 +7,10 @@ import pytest
 
 from burstline.events import Confirmation
 from burstline.output import views
-from burstline.posts import DAY, HOUR, MINUTE
+from burstline.posts import DAY, HOUR, MINUTE, microseconds
 from tests.output.samples import NOON, POSTS, event
 
-START = views.microseconds(NOON)
+START = microseconds(NOON)
 STEADY = views.Volume(START - 12 * HOUR, HOUR, np.full(48, 600))
 
 

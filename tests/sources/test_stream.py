@@ -31,7 +31,7 @@ def test_batches_selection_and_summary(tmp_path):
     assert next(stream.batches(2)).schema == SCHEMA
     assert stream.select(pl.Series(["1", "2", "absent"]))["id"].to_list() == ["2", "1"]
     summary = stream.summary
-    assert (summary.inputs, summary.posts, summary.has_authors, summary.notes) == ([str(path)], 5, True, [])
+    assert (summary.inputs, summary.posts, summary.notes) == ([str(path)], 5, [])
     assert (summary.first, summary.last) == (START, START + timedelta(hours=3))
 
 
@@ -41,7 +41,6 @@ def test_ties_in_an_ordered_input_go_by_id():
 
 def test_no_authors():
     summary = open_stream(frame([0, 1], author=["", None])).summary
-    assert not summary.has_authors
     assert "each post counts as its own author" in summary.notes[0]
 
 

@@ -8,7 +8,8 @@ import pytest
 
 from burstline.text.counts import Counts, add_up
 from burstline.text.ngrams import count_ngrams, ngrams
-from burstline.text.segments import LISTED_SHARE, PRIOR_WORDS, PhraseModel, Phrases, segment
+from burstline.text.phrase_model import PhraseModel, Phrases
+from burstline.text.segments import LISTED_SHARE, PRIOR_WORDS, segment
 from burstline.text.words import WordReader
 from tests.naive import kernels, twevent
 
@@ -53,6 +54,24 @@ def test_segmentation_matches_exhaustive_search(seed):
     assert found.newsworthiness == pytest.approx(
         [twevent.newsworthiness(s, links.get) for s in split], abs=1e-5
     )
+
+
+def test_a_post_is_split_alike_alone_and_among_others():
+    rng = random.Random(0)
+    texts = [
+        "".join(
+            w + rng.choice("     ,") + " "
+            for w in rng.choices([*VOCABULARY, "new", "7"], k=rng.choice([0, 1, 9, 30, 1500]))
+        )
+        for _ in range(40)
+    ]
+    model = PhraseModel.of(Phrases(*np.empty((3, 0), np.uint64)), count_ngrams(read(*texts)))
+    together = segment(read(*texts), model, details=False)
+    alone = [segment(read(text), model) for text in texts]
+    assert max(found.sizes.max(initial=0) for found in alone) > 1
+    assert [ids.tolist() for ids in np.split(together.ids, together.offsets[1:-1])] == [
+        found.ids.tolist() for found in alone
+    ]
 
 
 def test_ngram_counts_match_their_twin_and_add_up():

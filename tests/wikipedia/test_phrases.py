@@ -3,7 +3,8 @@ import pytest
 
 from burstline.run.segment import segment_text
 from burstline.text.ngrams import count_ngrams
-from burstline.text.segments import PhraseModel, segment
+from burstline.text.phrase_model import PhraseModel
+from burstline.text.segments import segment
 from burstline.text.words import WordReader
 from burstline.wikipedia.phrases import SHIPPED, load_phrases
 

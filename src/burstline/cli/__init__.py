@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from burstline.cli import convert, demo, detect, evaluate, explain, export, segment, serve, watch, wiki
-from burstline.cli.process import tune
+from burstline.cli.process import tuned
 from burstline.errors import BurstlineError
 from burstline.version import __version__
 from burstline.wording import plain
@@ -58,8 +58,8 @@ def main(args: Sequence[str] | None = None) -> int:
 
 def program() -> int:
     """What the `burstline` executable runs."""
-    tune()
-    return main()
+    with tuned():
+        return main()
 
 
 def _fail(message: str, status: int) -> int:

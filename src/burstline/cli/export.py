@@ -25,7 +25,7 @@ def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, to
     paths = [path for path in (*outputs, posts) if path is not None]
     check_paths(paths, [db])
     with Store.read(db) as store:
-        timezone = store.get("settings", {}).get("timezone", "UTC")
+        timezone = store.timezone
         found, topics = (ranked(list(events.whole(store.db, status))) for status in (EVENT, ONGOING))
         kept = [*found[:top], *(topics[:top] if ongoing else [])]
         for path in outputs:

@@ -32,8 +32,8 @@ def pageviews(start: str, end: str, folder: str, mirror: str, contact: str | Non
     from rich.console import Console
 
     from burstline.console import activity, terminal
+    from burstline.paths import expanded
     from burstline.settings import ReadOptions
-    from burstline.sources.paths import expanded
     from burstline.sources.times import read_bound
     from burstline.wikipedia.download import download
 

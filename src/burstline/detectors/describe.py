@@ -1,6 +1,5 @@
 """Making events, with the same fields for every method, from what a detector has found."""
 
-from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -15,11 +14,9 @@ from burstline.detectors.naming import name_groups
 from burstline.detectors.sample import Sample, read_sample
 from burstline.detectors.tags import commonest, commonest_links
 from burstline.events import VOLUME_BINS, Event
-from burstline.posts import Posts
+from burstline.posts import Posts, moment
 from burstline.text.tokens import HASHTAG
 from burstline.wikipedia.phrases import Wiki
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Finding(NamedTuple):
@@ -30,13 +27,9 @@ class Finding(NamedTuple):
     segments: list[str] | None = None  # None has them chosen from its posts
 
 
-def moment(time: int, zone: tzinfo) -> datetime:
-    return (_EPOCH + timedelta(microseconds=int(time))).astimezone(zone)
-
-
 def event_id(key: int, detected_at: int) -> str:
     """The day is that of the instant before, so that an event of a day's window bears that day."""
-    return f"{moment(detected_at - 1, UTC):%Y%m%d}-{int(key) % 16**10:010x}"
+    return f"{moment(detected_at - 1):%Y%m%d}-{int(key) % 16**10:010x}"
 
 
 def describe(

@@ -7,12 +7,13 @@ import numpy as np
 
 from burstline.arrays import Array, row_of_items
 from burstline.detectors.sample import Sample
-from burstline.detectors.tally import count_holders
+from burstline.detectors.tally import Rows, count_holders
 from burstline.events import NAMING_SEGMENTS
 from burstline.hashing import find_all, number, spread
 from burstline.text.counts import Counts
 from burstline.text.ngrams import LONGEST, LONGEST_LEARNT, ngrams
-from burstline.text.segments import PhraseModel, Phrases, segment
+from burstline.text.phrase_model import PhraseModel, Phrases
+from burstline.text.segments import segment
 from burstline.text.spelling import Spelled
 from burstline.text.words import NOT_CONTENT, Words
 from burstline.wikipedia.phrases import Wiki, phrase_index
@@ -40,7 +41,7 @@ def name_groups(sample: Sample, wiki: Wiki) -> list[Name]:
 
     spelled = Spelled(sample.tokens.text.tobytes(), own, segment(own, model))
     found = spelled.segments
-    holders = count_holders(found.offsets, found.ids, len(model.keys), wording)
+    holders = count_holders(Rows(found.offsets, found.ids), len(model.keys), wording)
     firsts = number(spread(found.ids))[1]
     rarity = -np.log(np.maximum(found.priors[firsts], 1e-7) * 100)
     weight = (holders[found.ids[firsts]] - 0.9) * rarity * (1 + found.newsworthiness[firsts])

@@ -8,11 +8,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
-from burstline.detectors.describe import moment
-from burstline.posts import DAY, HOUR, SECOND, Posts
+from burstline.posts import DAY, HOUR, MICROSECOND, SECOND, Posts, moment
 
 _MONDAY = 4 * DAY  # the first after 1970 began; weeks count from it
-_MICROSECOND = timedelta(microseconds=1)
 
 
 class Span(NamedTuple):
@@ -26,12 +24,12 @@ class Span(NamedTuple):
 
 def bounds(time: int, length: timedelta, zone: ZoneInfo) -> tuple[int, int]:
     """The window that holds this time. Days, and runs of hours, stretch or shrink when the clock changes."""
-    size = length // _MICROSECOND
-    offset = (moment(time, zone).utcoffset() or timedelta()) // _MICROSECOND
+    size = length // MICROSECOND
+    offset = (moment(time, zone).utcoffset() or timedelta()) // MICROSECOND
     local = time + offset - (time + offset - _MONDAY) % size
     if size <= HOUR or size % HOUR:  # an hour that the clock repeats is two windows
         return local - offset, local - offset + size
-    opening = datetime(1970, 1, 1, tzinfo=zone) + local * _MICROSECOND
+    opening = datetime(1970, 1, 1, tzinfo=zone) + local * MICROSECOND
     return int(opening.timestamp()) * SECOND, int((opening + length).timestamp()) * SECOND
 
 

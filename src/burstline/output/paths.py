@@ -9,7 +9,7 @@ from pathlib import Path
 from burstline.atomic import destination, explaining
 from burstline.errors import BurstlineError
 from burstline.output.files import FORMATS
-from burstline.sources.paths import expanded
+from burstline.paths import expanded
 
 _REPORT = ".html"
 

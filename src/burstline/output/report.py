@@ -16,7 +16,7 @@ from burstline.events import Event
 from burstline.output import page, views
 from burstline.output.findings import Findings
 from burstline.output.views import View
-from burstline.posts import Posts
+from burstline.posts import Posts, microseconds
 from burstline.settings import zone
 from burstline.wording import counted
 
@@ -110,7 +110,7 @@ def _summary(result: Findings, volume: views.Volume, notes: list[str]) -> View:
 
 
 def _volume(stream: "Stream") -> views.Volume:
-    first, last = (views.microseconds(t) if t else 0 for t in (stream.summary.first, stream.summary.last))
+    first, last = (microseconds(t) if t else 0 for t in (stream.summary.first, stream.summary.last))
     return views.volume_of(
         (posts["time"].to_physical().to_numpy() for posts in stream.columns("time")), first, last
     )

@@ -2,7 +2,6 @@
 
 from dataclasses import fields, is_dataclass
 from datetime import datetime
-from itertools import pairwise
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
@@ -65,11 +64,8 @@ def column(values: list[Any], annotation: Any, timezone: str) -> pl.Series:
 
 def _lists(values: list[Any], item: Any, timezone: str) -> pl.Series:
     # One flat series, cut up afterwards, is much quicker than a series for each list.
-    flat: list[Any] = []
-    bounds = [0]
-    for value in values:
-        flat += value or ()
-        bounds.append(len(flat))
-    items = column(flat, item, timezone)
-    slices = [items[start:stop] for start, stop in pairwise(bounds)]
-    return pl.Series(slices, dtype=pl.List(items.dtype))
+    lengths = pl.lit(pl.Series([len(value or ()) for value in values], dtype=pl.Int64))
+    items = column([one for value in values for one in value or ()], item, timezone)
+    whole = pl.lit(items.implode().head(len(values)))
+    lists = whole.list.slice(lengths.cum_sum() - lengths, lengths)
+    return pl.select(lists).to_series().cast(pl.List(items.dtype))  # slicing turns nested times into numbers

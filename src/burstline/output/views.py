@@ -9,12 +9,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.detectors.describe import moment
 from burstline.detectors.headline import most_central
 from burstline.detectors.naming import wording_keys
 from burstline.detectors.sample import SAMPLE
 from burstline.events import Event
-from burstline.posts import DAY, HOUR, MINUTE, SECOND, Posts
+from burstline.posts import DAY, HOUR, MINUTE, SECOND, Posts, microseconds, moment
 from burstline.settings import METHODS, Settings, zone
 from burstline.text.tokens import WEAK
 from burstline.text.words import NOT_CONTENT, WordReader
@@ -52,10 +51,6 @@ def volume_of(times: Iterable[Array], first: int, last: int, bins: int = STREAM_
     for batch in times:
         counts += np.bincount((batch - start) // step, minlength=len(counts))
     return Volume(start, step, counts)
-
-
-def microseconds(time: datetime) -> int:
-    return (time - moment(0, UTC)) // timedelta(microseconds=1)
 
 
 def summary(

@@ -18,8 +18,9 @@ from burstline.run.clock import LATENESS, NEVER, stamp
 from burstline.settings import ReadOptions
 from burstline.sources.account import Account
 from burstline.sources.clean import clean
-from burstline.sources.frames import FRAME, PandasFrame, nested, read_pandas, read_polars
+from burstline.sources.frames import FRAME, PandasFrame, read_pandas, read_polars
 from burstline.sources.identity import identify
+from burstline.sources.platforms.found import inside
 from burstline.sources.table import Table, overrides, require_columns, wanted_columns, whole_characters
 
 Update: TypeAlias = pl.DataFrame | PandasFrame | Sequence[Mapping[str, Any]]
@@ -57,7 +58,8 @@ def _read_records(posts: Sequence[Mapping[str, Any]], options: ReadOptions) -> T
     for path in overrides(wanted_columns(options)).values():
         if "." in path:
             posts = [
-                post if (value := nested(post, path)) is None else {**post, path: value} for post in posts
+                post if (value := inside(post, *path.split("."))) is None else {**post, path: value}
+                for post in posts
             ]
     found = _match(frozenset().union(*posts), options)
     columns = {ours: _column([post.get(theirs) for post in posts]) for ours, theirs in found.items()}

@@ -13,13 +13,13 @@ from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
 from burstline.result import Result
 from burstline.run.groups import Search, divide, spooled
-from burstline.run.parts import Folder, Mapper, Period, cut_periods, held
+from burstline.run.parts import Folder, Period, cut_periods, held
 from burstline.run.shelf import Shelf
 from burstline.run.streaming import Replay, replay
 from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
 from burstline.sources import InputSummary, Source, Stream, open_stream
 from burstline.text.languages import chosen_language
-from burstline.workers import in_parallel
+from burstline.workers import Mapper, in_parallel
 
 
 def detect(source: Source, **options: Any) -> Result:

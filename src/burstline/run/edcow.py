@@ -6,10 +6,11 @@ from functools import partial
 from burstline.detectors.edcow import detect_window
 from burstline.detectors.windows import spans
 from burstline.events import Event
-from burstline.run.parts import Mapper, Period, reported, whole
+from burstline.run.parts import Period, reported, whole
 from burstline.settings import Settings, duration, zone
 from burstline.text.tokens import tokenise
 from burstline.text.words import WordReader
+from burstline.workers import Mapper
 
 
 def run(periods: Iterable[Period], settings: Settings, mapper: Mapper) -> tuple[list[Event], list[str]]:

@@ -15,13 +15,14 @@ from burstline.detectors.contract import NO_MERGES, Placement
 from burstline.errors import BurstlineError
 from burstline.events import Event
 from burstline.posts import SCHEMA, Posts, detached
-from burstline.run.parts import Handle, Mapper, reported
+from burstline.run.parts import Handle, reported
 from burstline.run.streaming import Replay
 from burstline.settings import STREAMING_METHODS, Settings
 from burstline.sources import InputSummary, Stream
 from burstline.sources.spool import Spool
 from burstline.sources.table import quoted
 from burstline.wording import counted
+from burstline.workers import Mapper
 
 MOST_GROUPS = 10_000
 _CHUNK = 1 << 19  # posts that are divided at a time

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,7 +12,7 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
-from burstline.posts import MINUTE, SCHEMA, Posts
+from burstline.posts import MINUTE, SCHEMA, Posts, moment
 from burstline.run import snapshot
 from burstline.run.arrivals import Arrivals, Update, read_update
 from burstline.run.batch import ranked, split_options, streaming_detector
@@ -86,7 +86,7 @@ class Detector:
     def clock(self) -> datetime | None:
         """How far the stream has come, in the posts' own time."""
         clock = self._arrivals.clock
-        return None if clock == NEVER else datetime.fromtimestamp(0, UTC) + timedelta(microseconds=clock)
+        return None if clock == NEVER else moment(clock)
 
     @property
     def late(self) -> int:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from burstline.alerts import AlertOptions, queue_alerts
 from burstline.errors import BurstlineError
 from burstline.events import Event
+from burstline.posts import MICROSECOND, microseconds
 from burstline.run.incremental import Detector
 from burstline.settings import METHODS, Settings, duration, flag
 from burstline.sources.live import Arrival, Feed
@@ -137,7 +138,7 @@ class Live:
             self._store.set("saved", self.posts)
             deletions.settle(self._store.db)
             if (clock := self._clock()) is not None:
-                before = clock - self._keep // timedelta(microseconds=1)
+                before = clock - self._keep // MICROSECOND
                 posts.expire(self._store.db, before, self.detector.held_ids())
         self._saved = self.posts
         if self._lingering:
@@ -156,7 +157,7 @@ class Live:
         return [*new, *last]
 
     def _clock(self) -> int | None:
-        return events.microseconds(clock) if (clock := self.detector.clock) else None
+        return microseconds(clock) if (clock := self.detector.clock) else None
 
     def _withdraw_provisional(self) -> None:
         """Events that only the end of the input brought about are void once the input goes on."""

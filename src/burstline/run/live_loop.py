@@ -16,6 +16,7 @@ import platformdirs
 from burstline.alerts import AlertOptions, Courier
 from burstline.errors import BurstlineError
 from burstline.events import Event
+from burstline.paths import expanded
 from burstline.run.live import Live, cursor_of
 from burstline.run.live_status import Heartbeat, Pulse
 from burstline.settings import DEFAULT_KEEP, DEFAULT_MIRROR, Settings, duration
@@ -104,7 +105,7 @@ def watch(
 def _without_folders(note: str, sources: list[str]) -> str:
     """Stored notes are shown on the dashboard, which others may read."""
     for source in sources:
-        if len((folder := Path(source).expanduser().parent).parts) > 1:
+        if len((folder := expanded(source).parent).parts) > 1:
             note = note.replace(f"{folder}{os.sep}", "")
     return note
 

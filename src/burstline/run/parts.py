@@ -6,29 +6,23 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import polars as pl
 
 from burstline import progress
-from burstline.arrays import Array
 from burstline.detectors.windows import periods
 from burstline.posts import Posts
 from burstline.settings import Settings, duration, zone
 from burstline.sources import Stream
 
 T = TypeVar("T")
-R = TypeVar("R")
 
 Handle: TypeAlias = Callable[[], T]
 """Gives a value when called, from memory or from a file."""
 
 Period: TypeAlias = list[Handle[Posts]]
 """The batches of a run of whole windows."""
-
-
-class Mapper(Protocol):
-    def __call__(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]: ...
 
 
 def held(value: T) -> Handle[T]:
@@ -66,15 +60,12 @@ class Folder:
         return PostsFile(path)
 
     def share(self, value: T) -> Handle[T]:
-        return partial(_load_once, self.path / str(self._dump(value)))
+        return partial(_load_once, self.path / str(self.put(value)))
 
-    def put(self, arrays: Iterable[Array]) -> int:
-        return self._dump(list(arrays))
+    def take(self, ticket: int) -> Any:
+        return _load(self.path / str(ticket))
 
-    def take(self, ticket: int) -> list[Array]:
-        return list(_load(self.path / str(ticket)))
-
-    def _dump(self, value: object) -> int:
+    def put(self, value: object) -> int:
         ticket = secrets.randbits(63)
         (self.path / str(ticket)).write_bytes(pickle.dumps(value))
         return ticket

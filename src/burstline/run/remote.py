@@ -13,6 +13,7 @@ import polars as pl
 from burstline import progress
 from burstline.cluster import executor
 from burstline.errors import BurstlineError
+from burstline.paths import expanded
 from burstline.posts import SCHEMA, Posts
 from burstline.run.batch import find, find_in_periods
 from burstline.run.groups import Group, Search, divide
@@ -20,7 +21,6 @@ from burstline.run.parts import Folder, Handle, Period, PostsFile, cut_periods
 from burstline.run.streaming import Replay
 from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
 from burstline.sources import InputSummary, Source, Stream, open_stream
-from burstline.sources.paths import expanded
 from burstline.workers import through
 
 _LEAD = 512  # tasks under way

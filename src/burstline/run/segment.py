@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from burstline.text.counts import add_up
 from burstline.text.ngrams import LONGEST
-from burstline.text.segments import PhraseModel
+from burstline.text.phrase_model import GAIN, PhraseModel
 from burstline.text.spelling import Spelled
 from burstline.text.words import WordReader
 from burstline.wikipedia.phrases import Wiki, load_phrases
@@ -21,7 +20,7 @@ class ScoredSegment(NamedTuple):
 
 
 def segment_text(text: str, lang: str | None = None, wiki: Wiki = None) -> list[ScoredSegment]:
-    model = PhraseModel.of(load_phrases(wiki), add_up([]))
+    model = PhraseModel.of(load_phrases(wiki))
     texts = pl.Series([text.encode(errors="replace").decode()])
     spelled = Spelled.of(texts, WordReader(lang).read(texts).languages, model, LONGEST)
     found = spelled.segments
@@ -29,7 +28,7 @@ def segment_text(text: str, lang: str | None = None, wiki: Wiki = None) -> list[
         ScoredSegment(
             spelled.spell(i),
             float(found.stickiness[i]),
-            math.log1p(model.facts[row, 1]) if row >= 0 else 0.0,
+            math.log1p(model.facts[row, GAIN]),
             float(found.newsworthiness[i]),
         )
         for i, row in enumerate(found.ids)

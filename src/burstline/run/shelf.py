@@ -1,13 +1,11 @@
 """Arrays put by between two passes over a stream: in memory while they are few, then on disk."""
 
+import pickle
 import tempfile
 import threading
-from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from typing import Self
-
-import numpy as np
+from typing import Any, Self
 
 from burstline.arrays import Array
 from burstline.errors import BurstlineError
@@ -20,7 +18,7 @@ class Shelf:
     """Safe to share between threads."""
 
     def __init__(self) -> None:
-        self._items: dict[int, Sequence[Array] | Path] = {}
+        self._items: dict[int, tuple[Any, ...] | Path] = {}
         self._tickets, self._bytes, self._lock = count(), 0, threading.Lock()
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
@@ -33,9 +31,9 @@ class Shelf:
 
     share = staticmethod(held)  # threads see the same memory
 
-    def put(self, arrays: Sequence[Array]) -> int:
-        """Return a ticket for them."""
-        size = sum(array.nbytes for array in arrays)
+    def put(self, arrays: tuple[Any, ...]) -> int:
+        """Return a ticket for a tuple of arrays, or of such tuples."""
+        size = _size(arrays)
         try:
             with self._lock:
                 ticket = next(self._tickets)
@@ -44,21 +42,26 @@ class Shelf:
                     self._items[ticket] = arrays
                     return ticket
                 self._folder = self._folder or tempfile.TemporaryDirectory(prefix="burstline-")
-            self._items[ticket] = path = Path(self._folder.name) / f"{ticket}.npz"
-            np.savez(path, *arrays)
+            self._items[ticket] = path = Path(self._folder.name) / str(ticket)
+            with path.open("wb") as file:
+                pickle.dump(arrays, file, pickle.HIGHEST_PROTOCOL)
         except OSError as error:
             raise BurstlineError(
                 f"Cannot write to the temporary folder: {error.strerror}. Set TMPDIR to one with more room."
             ) from None
         return ticket
 
-    def take(self, ticket: int) -> Sequence[Array]:
+    def take(self, ticket: int) -> Any:
         item = self._items.pop(ticket)
         if isinstance(item, Path):
-            with np.load(item) as stored:
-                arrays = list(stored.values())
+            with item.open("rb") as file:
+                arrays = pickle.load(file)
             item.unlink()
             return arrays
         with self._lock:
-            self._bytes -= sum(array.nbytes for array in item)
+            self._bytes -= _size(item)
         return item
+
+
+def _size(arrays: Array | tuple[Any, ...]) -> int:
+    return sum(map(_size, arrays)) if isinstance(arrays, tuple) else arrays.nbytes

@@ -16,6 +16,7 @@ from burstline.arrays import Array
 from burstline.atomic import replacing
 from burstline.detectors.contract import State
 from burstline.errors import BurstlineError
+from burstline.paths import expanded
 
 VERSION = 1  # goes up whenever a detector's state changes its shape or meaning
 
@@ -54,7 +55,7 @@ def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
     """The facts and state that were written. If the caller cannot use them, that too is damage."""
     path = place if isinstance(place, Path) else "The snapshot"
     try:
-        with zipfile.ZipFile(place.expanduser() if isinstance(place, Path) else place) as archive:
+        with zipfile.ZipFile(expanded(place) if isinstance(place, Path) else place) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["version"] > VERSION:
                 raise BurstlineError(f"{path} was saved by a newer Burstline. Upgrade to load it.")

@@ -1,6 +1,8 @@
 """Replaying a finished input through a streaming detector."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from operator import call
 from typing import NamedTuple
 
 from burstline import progress
@@ -10,7 +12,7 @@ from burstline.posts import Posts
 from burstline.settings import Settings
 from burstline.sources import Stream
 from burstline.text.words import WordReader, Words
-from burstline.workers import ahead
+from burstline.workers import threads, through
 
 BATCH = 32_768
 
@@ -35,9 +37,9 @@ def replay(
 
     placements = []
 
-    def follow() -> Iterator[Describing]:
+    def follow(helper: Executor) -> Iterator[Describing]:
         done = 0
-        for posts, words in ahead(read, stream.batches(BATCH)):
+        for posts, words in through(helper, read, stream.batches(BATCH)):
             progress.report("Finding events", done / stream.summary.posts)
             placements.append(detector.add(posts, words))
             if observe:
@@ -45,6 +47,7 @@ def replay(
             done += len(posts)
             yield detector.closed()
 
-    # Only the detector must go post by post. One thread reads before it, and another describes after it.
-    events = [event for some in ahead(lambda describe: describe(), follow()) for event in some]
+    # Only the detector must go post by post. A helper reads before it, and describes after it.
+    with threads(1) as helper:
+        events = [event for some in through(helper, call, follow(helper)) for event in some]
     return Replay(events + detector.finish(), detector.notes(), placements)

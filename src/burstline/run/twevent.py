@@ -6,21 +6,21 @@ from functools import partial
 
 import numpy as np
 
-from burstline.arrays import Array
 from burstline.detectors.twevent.bursts import Usage
 from burstline.detectors.twevent.method import Parameters, detect_windows
-from burstline.detectors.twevent.window import Segmented
+from burstline.detectors.twevent.window import Used, segment_batch
 from burstline.detectors.windows import spans
 from burstline.events import Event
 from burstline.posts import Posts
-from burstline.run.parts import Folder, Handle, Mapper, Period, reported, whole
+from burstline.run.parts import Folder, Handle, Period, reported, whole
 from burstline.run.shelf import Shelf
 from burstline.settings import Settings
 from burstline.text.counts import Counts, add_up
 from burstline.text.ngrams import count_ngrams
-from burstline.text.segments import PhraseModel
-from burstline.text.words import WordReader, Words
+from burstline.text.phrase_model import PhraseModel
+from burstline.text.words import WordReader
 from burstline.wikipedia.phrases import load_phrases
+from burstline.workers import Mapper
 
 _MOST_UNMERGED = 10_000_000  # keys
 _FEW_POSTS = 1000  # in a window: the square root of this leaves some thirty segments to cluster
@@ -42,14 +42,18 @@ def run(
         counts.append(counted)
         if sum(len(part.keys) for part in counts[1:]) > _MOST_UNMERGED:
             counts = [add_up(counts)]
-    phrases = PhraseModel.of(load_phrases(settings.wiki), add_up(counts))
+    phrases = PhraseModel.of(load_phrases(settings.wiki), *counts)
     model = shelf.share(phrases)
+    del counts
 
-    usage, ready = Usage(np.zeros(len(phrases.keys), np.int64), posts), deque[int]()
+    size, ready = len(phrases.keys), deque[int]()
+    usage = Usage(np.zeros(size, np.int32), posts, np.zeros(size, np.float32), phrases.total / max(posts, 1))
     split = partial(_split, shelf, model, parameters)
-    for ticket, ids, holders in reported(mapper(split, tickets), "Segmenting", len(tickets)):
+    for ticket, used in reported(mapper(split, tickets), "Segmenting", len(tickets)):
         ready.append(ticket)
-        usage.holders[ids] += holders
+        new = usage.holders[used.ids] == 0
+        usage.priors[used.ids[new]] = used.priors[new]
+        usage.holders[used.ids] += used.holders
 
     test = partial(_test, shelf, model, shelf.share(usage), parameters)
     work = ((period, [ready.popleft() for _ in period]) for period in periods())
@@ -66,9 +70,9 @@ def _read(shelf: Shelf | Folder, settings: Settings, batch: Handle[Posts]) -> tu
 
 def _split(
     shelf: Shelf | Folder, model: Handle[PhraseModel], parameters: Parameters, ticket: int
-) -> tuple[int, Array, Array]:
-    segmented = Segmented.of(Words._make(shelf.take(ticket)), model(), parameters.longest)
-    return shelf.put(segmented), *segmented.holders()
+) -> tuple[int, Used]:
+    segmented, used = segment_batch(shelf.take(ticket), model(), parameters.longest)
+    return shelf.put(segmented), used
 
 
 def _test(
@@ -80,7 +84,7 @@ def _test(
 ) -> tuple[list[Event], int]:
     period, tickets = part
     posts = whole(period)
-    segmented = Segmented.joined([Segmented._make(shelf.take(ticket)) for ticket in tickets])
+    segmented = [shelf.take(ticket) for ticket in tickets]
     windows = sum(1 for _ in spans(posts, parameters.window, parameters.zone))
     return detect_windows(posts, segmented, model(), usage(), parameters), windows
 

@@ -1,6 +1,6 @@
 """Inputs whose columns have types: Parquet files, and polars and pandas frames."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -9,6 +9,7 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.sources.columns import Plan, plan_for
+from burstline.sources.platforms.found import inside
 from burstline.sources.table import Table, Wanted, overrides, whole_characters
 
 FRAME = "the data frame"
@@ -48,18 +49,11 @@ def read_pandas(frame: PandasFrame, wanted: Wanted) -> Table:
     for path in overrides(wanted).values():
         top, _, inner = path.partition(".")
         if path not in columns and top in columns:
-            values = columns[top].map(lambda value, inner=inner: nested(value, inner))
+            values = columns[top].map(lambda value, inner=inner: inside(value, *inner.split(".")))
             if values.notna().any():
                 columns[path] = values
     plan = plan_for(FRAME, list(columns), wanted)
     return _table(FRAME, pl.DataFrame({name: _from_pandas(columns[name]) for name in plan.columns}), plan)
-
-
-def nested(value: Any, path: str) -> Any:
-    """The value at a dotted path within dicts, or None."""
-    for key in path.split("."):
-        value = value.get(key) if isinstance(value, Mapping) else None
-    return value
 
 
 def _planned(name: str, frame: pl.LazyFrame, wanted: Wanted) -> tuple[pl.LazyFrame, Plan]:

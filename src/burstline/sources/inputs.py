@@ -9,6 +9,7 @@ import polars as pl
 
 from burstline import progress
 from burstline.errors import BurstlineError
+from burstline.paths import expanded
 from burstline.settings import ReadOptions
 from burstline.sources.account import Account
 from burstline.sources.clean import clean
@@ -63,7 +64,7 @@ class Inputs:
                         seen.add(real)
                         name, notes = str(path or STANDARD_INPUT), list[str]()
                         progress.report(f"Reading {name}")
-                        named = not os.path.isdir(os.path.expanduser(item))  # noqa: PTH111, PTH112
+                        named = not os.path.isdir(expanded(item))  # noqa: PTH112 (it never raises)
                         yield name, read_tables(path, self._wanted, self._options, notes), named
                         self.notes += notes
             elif isinstance(item, pl.DataFrame | pl.LazyFrame):

@@ -12,11 +12,6 @@ _DATA = re.compile(
 )
 
 
-def expanded(given: str | os.PathLike[str]) -> Path:
-    """With the home folder for a leading ~, which Windows' shells leave as it is."""
-    return Path(os.path.expanduser(given))  # noqa: PTH111 (Path.expanduser raises on "~posts.csv")
-
-
 def files_of(given: str | os.PathLike[str]) -> list[Path]:
     """In order of name. A name that exists is never taken for a pattern."""
     name = os.path.expanduser(given)  # noqa: PTH111 (a Path would drop the last slash of the pattern */)

@@ -32,7 +32,6 @@ class InputSummary:
     posts: int
     first: datetime | None  # in UTC, and None without posts
     last: datetime | None
-    has_authors: bool
     notes: list[str]  # sentences for the user: what was skipped, left out or assumed
 
 
@@ -74,7 +73,7 @@ def read_posts(source: Source, **options: Any) -> pl.DataFrame:
 
     The options are those of `burstline convert`, such as text_column="body" or since="2024-03-01".
     """
-    known = sorted(field.name for field in fields(ReadOptions))
+    known = sorted(field.name for field in fields(ReadOptions) if field.name != "by")
     if unknown := options.keys() - known:
         raise BurstlineError(f"There is no option {min(unknown)!r}. Choose from {', '.join(known)}.")
     reading = ReadOptions(**options)
@@ -119,14 +118,13 @@ def _read(
     notes += [note for account in inputs.accounts for note in account.summary()]
     notes += inputs.notes + identity_notes(tally) + narrowing_notes(left_out)
     if not count:
-        notes.append(
-            f"No post is left. The input runs from {read_ends[0]:%F %R} to {read_ends[-1]:%F %R} UTC."
-        )
+        earliest, latest = (f"{read_ends[end]:%Y-%m-%d %H:%M}" for end in (0, -1))
+        notes.append(f"No post is left. The input runs from {earliest} to {latest} UTC.")
     if anonymous:
         subject = "The input has" if anonymous == count else f"For {counted(anonymous, 'post')} there are"
         notes.append(f"{subject} no authors, so each post counts as its own author.")
     first, last = (ends[0], ends[-1]) if count else (None, None)
-    return kept, InputSummary(inputs.names, count, first, last, anonymous < count, list(dict.fromkeys(notes)))
+    return kept, InputSummary(inputs.names, count, first, last, list(dict.fromkeys(notes)))
 
 
 def _skip_stray_years(accounts: list[Account]) -> list[int]:

@@ -12,6 +12,7 @@ import msgspec
 
 from burstline import alerts
 from burstline.errors import BurstlineError
+from burstline.paths import expanded
 from burstline.store.schema import APPLICATION_ID, SCHEMA, VERSION
 
 _PATIENCE = 30  # seconds to wait for another connection's transaction
@@ -34,7 +35,7 @@ class Store:
     @classmethod
     def open(cls, path: str | PathLike[str]) -> "Store":
         """Open a store as its only writer, creating it if need be. An early error undoes that."""
-        path = _location(path)
+        path = expanded(path).resolve()
         with ExitStack() as stack:
             stack.enter_context(_explaining(path))
             is_new = not os.path.lexists(path)
@@ -53,7 +54,7 @@ class Store:
     @classmethod
     def read(cls, path: str | PathLike[str]) -> "Store":
         """Open a store as it is at this moment, whether or not a writer has it."""
-        path = _location(path)
+        path = expanded(path).resolve()
         if not path.is_file():
             raise BurstlineError(f"There is no store {path}. Give the --db that `burstline watch` named.")
         with ExitStack() as stack:
@@ -83,6 +84,10 @@ class Store:
     def set(self, name: str, value: object) -> None:
         self.db.execute("REPLACE INTO state VALUES (?, ?)", [name, msgspec.json.encode(value)])
 
+    @property
+    def timezone(self) -> str:
+        return str(self.get("settings", {}).get("timezone", "UTC"))
+
     def snapshot(self) -> bytes:
         """The saved detector, or nothing."""
         return b"".join(part for (part,) in self.db.execute("SELECT bytes FROM snapshot ORDER BY part"))
@@ -98,10 +103,6 @@ class Store:
         (busy, _, _) = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         self.db.execute(f"PRAGMA busy_timeout = {_PATIENCE * 1000}")
         return not busy
-
-
-def _location(path: str | PathLike[str]) -> Path:
-    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (Path's fails on an unknown user)
 
 
 def listed(values: object) -> str:

@@ -3,18 +3,17 @@
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 import msgspec
 import numpy as np
 import polars as pl
 
 from burstline.events import Event
-from burstline.posts import TIME
+from burstline.posts import TIME, microseconds
 from burstline.store.database import listed
 from burstline.store.posts import keys_of
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DECODER = msgspec.json.Decoder(Event)
 _REVISION = """max(
     (SELECT coalesce(max(revision), 0) FROM events), (SELECT coalesce(max(revision), 0) FROM withdrawn)
@@ -25,10 +24,6 @@ _NEXT_REVISION = f"{_REVISION} + 1"
 def read_event(body: bytes) -> Event:
     """An event from its `body` column. Its `post_ids` are empty."""
     return _DECODER.decode(body)
-
-
-def microseconds(moment: datetime) -> int:
-    return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
 def is_known(db: sqlite3.Connection, event_id: str) -> bool:

@@ -1,6 +1,8 @@
 """Names for the bytes that kernels look for, since they cannot compare text."""
 
+from burstline.arrays import Array
 from burstline.compiled import inner
+from burstline.simd import LANES, bits, load, lowest_bit
 
 BLANK, HASH, AMPERSAND, COMMA, HYPHEN, DOT, SLASH, COLON, SEMICOLON, AT, UNDERSCORE = b" #&,-./:;@_"
 ZERO, NINE, TILDE = b"09~"
@@ -11,6 +13,12 @@ SMALL = 0x20  # the bit that makes a letter lower case
 @inner
 def is_letter(byte: int) -> bool:
     return A <= (byte | SMALL) <= Z
+
+
+@inner
+def letters_from(text: Array, at: int) -> int:
+    """How many letters in a row start here, up to LANES."""
+    return lowest_bit(~bits((load(text, at, LANES) | SMALL) - A < 26))
 
 
 @inner

@@ -9,7 +9,7 @@ import numpy as np
 
 from burstline.arrays import Array
 from burstline.cache import cached_arrays
-from burstline.compiled import inner
+from burstline.compiled import inner, signed
 from burstline.text.ascii import AMPERSAND, HASH, SEMICOLON, SMALL, ZERO, A, F, X, is_digit, is_letter
 
 # Classes of character. Those up to DIGIT make the words of scripts that use spaces.
@@ -79,7 +79,7 @@ def _fold(character: str) -> str:
 @inner
 def read(text: Array, at: int, letters: Alphabet) -> tuple[int, int]:
     """The code point at this byte, and where the next one starts. An HTML entity is one character."""
-    code = int(np.int64(text[at]))
+    code = signed(text[at])
     if code < 0x80:
         return _entity(text, at, letters) if code == AMPERSAND else (code, at + 1)
     size = 2 if code < 0xE0 else 3 if code < 0xF0 else 4

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.compiled import kernel
+from burstline.compiled import kernel, unsigned
 from burstline.hashing import number
 
 
@@ -16,15 +16,19 @@ class Counts(NamedTuple):
     total: float  # of the words or posts that were counted in
 
 
-def count_repeats(keys: Array, total: int) -> Counts:
+def count_repeats(kinds: Sequence[Array], total: int) -> Counts:
     """Count the keys that occur more than once. The others are most of them, and say next to nothing.
 
-    `keys` is used up.
+    No key is in two of the arrays, which are used up.
     """
-    keys.sort()
-    counts = np.empty(len(keys) // 2 + 1, np.float32)
-    found = _gather_repeats(keys, counts)
-    return Counts(keys[:found].copy(), counts[:found].copy(), total)
+    found = []
+    for keys in kinds:
+        keys.sort()
+        counts = np.empty(len(keys) // 2 + 1, np.float32)
+        repeated = _gather_repeats(keys, counts)
+        found.append((keys[:repeated], counts[:repeated]))
+    keys, counts = map(np.concatenate, zip(*found, strict=True))
+    return Counts(keys, counts, total)
 
 
 @kernel
@@ -32,9 +36,9 @@ def _gather_repeats(keys: Array, counts: Array) -> int:
     found, run = 0, 1
     for i in range(len(keys)):
         ends = i + 1 == len(keys) or keys[i + 1] != keys[i]
-        keys[found], counts[found] = keys[i], run
+        keys[unsigned(found)], counts[unsigned(found)] = keys[i], run
         found += ends & (run > 1)
-        run = 1 if ends else run + 1
+        run = run * (not ends) + 1
     return found
 
 

@@ -8,9 +8,9 @@ import polars as pl
 from burstline import progress
 from burstline.arrays import Array
 from burstline.cache import cached_arrays
-from burstline.compiled import kernel
+from burstline.compiled import kernel, unsigned
 from burstline.errors import BurstlineError
-from burstline.hashing import find, find_all, index_of, number
+from burstline.hashing import find_all, index_of, number
 from burstline.text.frequencies import known_languages, token_frequencies
 from burstline.text.tokens import NUMBER, Tokens
 
@@ -58,13 +58,16 @@ def infer(tokens: Tokens, tags: pl.Series | None, history: Array) -> Array:
         numbers = {tag: language_number(tag) for tag in tags.drop_nulls().unique()}
         languages[:] = tags.replace_strict(numbers, default=-1, return_dtype=pl.Int8).to_numpy()
     index, votes = _ballots()
-    _vote(tokens, index, votes, history, np.empty(_LANES, np.int32), languages)
+    voters = find_all(index, tokens.keys)
+    voters[tokens.flags & NUMBER != 0] = -1
+    _vote(tokens.offsets, voters, votes, history, np.empty(_LANES, np.int32), languages)
     return languages
 
 
 @cache
 def _ballots() -> list[Array]:
-    return cached_arrays("languages", _build_ballots)
+    keys, votes = cached_arrays("languages", _build_ballots)
+    return [index_of(keys), votes]
 
 
 def _build_ballots() -> list[Array]:
@@ -72,25 +75,26 @@ def _build_ballots() -> list[Array]:
     lists = [token_frequencies(language, _VOTERS) for language in known_languages()]
     keys = np.concatenate([keys for keys, _ in lists])
     keys = keys[number(keys)[1]]
-    index, votes = index_of(keys), np.zeros((len(keys), _LANES), np.uint8)
+    index, votes = index_of(keys), np.zeros((len(keys) + 1, _LANES), np.uint8)
     for language, (own, frequencies) in enumerate(lists):
         votes[find_all(index, own), language] = np.rint(2 * np.log(2 * frequencies / _VOTERS))
-    return [index, votes]
+    return [keys, votes]
 
 
 @kernel
-def _vote(tokens: Tokens, index: Array, votes: Array, history: Array, tally: Array, languages: Array) -> None:
+def _vote(
+    offsets: Array, voters: Array, votes: Array, history: Array, tally: Array, languages: Array
+) -> None:
     usual = 0
     for language in range(_LANES):
         usual = language if history[language] > history[usual] else usual
     for post in range(len(languages)):
         for language in range(_LANES):
             tally[language] = 0
-        for i in range(tokens.offsets[post], tokens.offsets[post + 1]):
-            row = find(index, tokens.keys[i])
-            if row >= 0 and not tokens.flags[i] & NUMBER:
-                for language in range(_LANES):
-                    tally[language] += votes[row, language]
+        for i in range(unsigned(offsets[post]), unsigned(offsets[post + 1])):
+            ballot = votes[voters[i]]
+            for language in range(_LANES):
+                tally[language] += ballot[language]
         tagged = languages[post] >= 0
         tally[languages[post] if tagged else usual] += _TAG_START if tagged else _STREAM_START
         best = np.int32(0)

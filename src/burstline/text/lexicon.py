@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline import progress
-from burstline.arrays import Array
+from burstline.arrays import Array, aligned_zeros
 from burstline.cache import cached_arrays
 from burstline.compiled import inner
-from burstline.hashing import empty_index, find, index_of
+from burstline.hashing import enter_all, find, index_shape
 from burstline.text.frequencies import known_languages, token_frequencies
 
 # Stop words are simply the commonest ones: public lists hold "world" and "fire".
@@ -37,8 +37,8 @@ def _lexicon() -> Lexicon:
     count = len(known_languages())  # rows take no memory until they are written
     return Lexicon(
         np.zeros(count, np.bool_),
-        np.zeros((count, len(empty_index(_SIZE))), np.uint64),
-        np.zeros((count, _SIZE), np.float32),
+        aligned_zeros((count, *index_shape(_SIZE)), np.uint32),
+        np.zeros((count, _SIZE + 1), np.float32),
     )
 
 
@@ -47,7 +47,10 @@ def lexicon_for(languages: Array) -> Lexicon:
         lexicon = _lexicon()
         for language in np.flatnonzero(np.bincount(languages)):
             if not lexicon.loaded[language]:
-                lexicon.indexes[language], lexicon.frequencies[language] = _load(known_languages()[language])
+                keys, frequencies = _load(known_languages()[language])
+                enter_all(lexicon.indexes[language], keys)
+                lexicon.frequencies[language, : len(keys)] = frequencies
+                lexicon.frequencies[language, -1] = UNLISTED_FREQUENCY
                 lexicon.loaded[language] = True
     return lexicon
 
@@ -57,9 +60,7 @@ def _load(language: str) -> list[Array]:
         progress.report("Preparing word lists (first run only)")
         keys, frequencies = token_frequencies(language, 2 * UNLISTED_FREQUENCY)
         commonest = np.argsort(-frequencies, kind="stable")[:_SIZE]
-        padded = np.zeros(_SIZE, np.float32)
-        padded[: len(commonest)] = frequencies[commonest]
-        return [index_of(keys[commonest], room=_SIZE), padded]
+        return [keys[commonest], frequencies[commonest].astype(np.float32)]
 
     return cached_arrays(f"lexicon-{language}", build)
 
@@ -67,5 +68,4 @@ def _load(language: str) -> list[Array]:
 @inner
 def frequency(lexicon: Lexicon, language: int, key: np.uint64) -> np.float32:
     """The share of the language's running words that are this word."""
-    row = find(lexicon.indexes[language], key)
-    return np.float32(lexicon.frequencies[language, row] if row >= 0 else UNLISTED_FREQUENCY)
+    return np.float32(lexicon.frequencies[language, find(lexicon.indexes[language], key)])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.compiled import kernel
+from burstline.compiled import kernel, unsigned
 from burstline.hashing import chain
 from burstline.text.counts import Counts, count_repeats
 from burstline.text.tokens import STARTS
@@ -27,22 +27,24 @@ def ngrams(words: Words, longest: int) -> Iterator[tuple[Array, Array]]:
 def lengthen(words: Words, size: int, positions: Array, keys: Array, rows: Array) -> tuple[Array, Array]:
     """Add the next word to each n-gram whose row is not negative, making those of this size."""
     longer = np.empty_like(positions), np.empty_like(keys)
-    count = _lengthen(words.keys, words.flags, size, positions, keys, rows, *longer)
+    count = lengthen_into(words.keys, words.flags, size, positions, keys, rows, *longer)
     return longer[0][:count], longer[1][:count]
 
 
 def count_ngrams(words: Words) -> Counts:
-    return count_repeats(np.concatenate([keys for _, keys in ngrams(words, LONGEST_LEARNT)]), len(words.keys))
+    singles, *longer = (keys for _, keys in ngrams(words, LONGEST_LEARNT))
+    return count_repeats([singles.copy(), *longer], len(words.keys))
 
 
 @kernel
-def _lengthen(
+def lengthen_into(
     words: Array, flags: Array, size: int, starts: Array, keys: Array, rows: Array, kept: Array, longer: Array
 ) -> int:
+    """`lengthen`, for kernels. `kept` and `longer` may be `starts` and `keys`. Return how many they hold."""
     count = 0
     for i in range(len(starts)):
-        last = starts[i] + size - 1
-        if last < len(words):
-            kept[count], longer[count] = starts[i], chain(keys[i], words[last])
+        last = unsigned(starts[i] + size - 1)
+        if last < unsigned(len(words)):
+            kept[unsigned(count)], longer[unsigned(count)] = starts[i], chain(keys[i], words[last])
             count += (rows[i] >= 0) & (flags[last] & STARTS == 0)
     return count

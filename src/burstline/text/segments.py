@@ -1,15 +1,19 @@
-"""Splitting posts into phrases by dynamic programming (Twevent, section 3.1, equations 1 to 4)."""
+"""Splitting posts into phrases by dynamic programming (Twevent, section 3.1, equations 1 to 4).
+
+Posts go through the stages a block at a time. Whether a phrase is known, or wins, is a matter of chance to
+the processor, so the stages choose by arithmetic and pass on shorter lists rather than branch.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.compiled import inner, kernel, prefetch
-from burstline.hashing import find_all, index_of, number
-from burstline.text.counts import Counts
-from burstline.text.ngrams import LONGEST, lengthen
-from burstline.text.tokens import NUMBER
+from burstline.compiled import choose, inner, kernel, prefetch, signed, unsigned
+from burstline.hashing import find_each
+from burstline.text.ngrams import LONGEST, lengthen_into
+from burstline.text.phrase_model import FACTS, GAIN, SHARE, USES, PhraseModel
+from burstline.text.tokens import NUMBER, STARTS
 from burstline.text.words import NOT_CONTENT, Words
 
 PRIOR_WORDS = 100_000  # the language at large weighs as much as this many words of the stream
@@ -17,133 +21,188 @@ LISTED_SHARE = 0.1  # before any counting, a listed phrase holds this share of i
 MIN_COUNT = 5  # uses of an unlisted phrase before it is learnt
 
 _ROOT = np.float32(1 / np.log(10))
-
-
-class Phrases(NamedTuple):
-    """Wikipedia's phrases. Every beginning of a phrase is there too, with probability 0 if need be."""
-
-    keys: Array
-    link_probabilities: Array
-    shares: Array  # of Wikipedia's running words; 0 where unknown
-
-
-class PhraseModel(NamedTuple):
-    """What is known of each word and phrase. Its row here is its id."""
-
-    lookup: Array
-    keys: Array
-    facts: Array  # columns: uses in the stream; exp(Q(s)) - 1, here called the gain; share of Wikipedia
-    total: float  # words counted
-
-    @staticmethod
-    def of(phrases: Phrases, counts: Counts) -> "PhraseModel":
-        keys = np.concatenate([phrases.keys, counts.keys])
-        rows, first = number(keys)
-        facts = np.zeros((len(first), 3), np.float32)
-        facts[rows[len(phrases.keys) :], 0] = counts.counts
-        facts[: len(phrases.keys), 1] = np.expm1(phrases.link_probabilities)
-        facts[: len(phrases.keys), 2] = phrases.shares
-        return PhraseModel(index_of(keys[first]), keys[first], facts, float(counts.total))
+_BLOCK = 1024  # words, and then the rest of a post
+_AHEAD = 24
 
 
 class Segments(NamedTuple):
     """The segments of posts, without those that are only stop words, mentions or links."""
 
     offsets: Array  # post i has the segments offsets[i]:offsets[i + 1]
-    ids: Array  # -1 for a word that the model does not know
+    word_ids: Array  # by word; -1 for one that the model does not know
+    ids: Array
+    priors: Array  # Pr(s) in the language at large
+    # The rest are empty unless details are asked for.
     firsts: Array  # word
     sizes: Array  # in words
     stickiness: Array  # C(s)
-    priors: Array  # Pr(s) in the language at large
     newsworthiness: Array  # Definition 3
-    word_ids: Array  # by word
 
 
-def segment(words: Words, model: PhraseModel, longest: int = LONGEST) -> Segments:
+class _Table(NamedTuple):
+    """Working space. The first four hold, at [n - 1, i], something about the n-gram from a block's word i."""
+
+    ids: Array
+    priors: Array
+    chances: Array  # Pr(s)
+    scores: Array  # C(s), or minus infinity if it cannot be a segment
+    totals: Array  # by word: the stickiness of the best split from there to the next break
+    sizes: Array  # by word: the size of that split's first segment
+    # Lists of the n-grams of one size.
+    starts: Array
+    keys: Array
+    rows: Array
+    phrases: Array
+
+    @staticmethod
+    def new(room: int) -> "_Table":
+        grams = (np.empty((LONGEST, room), kind) for kind in (np.int32, np.float32, np.float64, np.float32))
+        lists = (
+            np.empty(room, kind) for kind in (np.float64, np.uint8, np.int32, np.uint64, np.int32, np.uint32)
+        )
+        return _Table(*grams, *lists)
+
+
+def segment(words: Words, model: PhraseModel, longest: int = LONGEST, *, details: bool = True) -> Segments:
     count = len(words.keys)
-    ids = np.empty((longest, count), np.int32)
-    ids[0] = word_ids = rows = find_all(model.lookup, words.keys)
-    ids[1:] = -1
-    positions, keys = np.arange(count, dtype=np.int32), words.keys
-    for size in range(2, longest + 1):  # only what begins a known phrase can grow into one
-        positions, keys = lengthen(words, size, positions, keys, rows)
-        ids[size - 1][positions] = rows = find_all(model.lookup, keys)
-    kinds = (np.int32, np.int32, np.uint8, np.float32, np.float32, np.float32)
-    columns = [np.empty(count, kind) for kind in kinds]
-    out = Segments._make([np.zeros_like(words.offsets), *columns, word_ids])
-    room = np.diff(words.offsets).max(initial=0) + 1
-    _segment(words, model, ids, np.empty((room, _COLUMNS)), out)
-    return Segments._make([out.offsets, *(column[: out.offsets[-1]] for column in columns), out.word_ids])
-
-
-# What the search keeps for each word of a post. Columns 0 to LONGEST - 1 hold Pr of the n-grams from it.
-_BEST, _SIZE, _STICKINESS, _COLUMNS = range(LONGEST, LONGEST + 4)
+    word_ids = np.empty(count, np.int32)
+    columns = [np.empty(count, kind) for kind in (np.int32, np.float32)]
+    columns += [np.empty(count * details, kind) for kind in (np.int32, np.uint8, np.float32, np.float32)]
+    out = Segments(np.zeros_like(words.offsets), word_ids, *columns)
+    table = _Table.new(_BLOCK + np.diff(words.offsets).max(initial=0) + LONGEST)
+    _segment(words.offsets, words.keys, words.flags, words.frequencies, model, longest, table, out)
+    return Segments(out.offsets, word_ids, *(column[: out.offsets[-1]] for column in columns))
 
 
 @kernel
-def _segment(words: Words, model: PhraseModel, ids: Array, table: Array, out: Segments) -> None:
-    count = 0
-    for post in range(len(words.offsets) - 1):
-        start, stop = words.offsets[post], words.offsets[post + 1]
-        _search(words, model, ids, start, stop, table)
-        at = start
-        while at < stop:
-            size = int(table[at - start, _SIZE])
-            out.ids[count], out.firsts[count], out.sizes[count] = ids[size - 1, at], at, size
-            out.stickiness[count], gain = table[at - start, _STICKINESS], _gain(model, ids[size - 1, at])
-            if size == 1:
-                out.priors[count], out.newsworthiness[count] = words.frequencies[at], gain
-            else:
-                out.priors[count] = _prior(words, at, size, model.facts[ids[size - 1, at]])
-                out.newsworthiness[count] = _newsworthiness(model, ids, at, size)
-            count += (size > 1) | (words.flags[at] & NOT_CONTENT == 0)
+def _segment(
+    offsets: Array,
+    keys: Array,
+    flags: Array,
+    frequencies: Array,
+    model: PhraseModel,
+    longest: int,
+    table: _Table,
+    out: Segments,
+) -> None:
+    stop = 0
+    while stop < len(offsets) - 1:
+        first = stop
+        while stop < len(offsets) - 1 and offsets[stop] - offsets[first] < _BLOCK:
+            stop += 1
+        block = slice(offsets[first], offsets[stop])
+        listed = _rate_words(keys[block], frequencies[block], model, table, out.word_ids[block])
+        for size in range(2, longest + 1):  # only what begins a known phrase can grow into one
+            listed = lengthen_into(
+                keys[block],
+                flags[block],
+                size,
+                table.starts[:listed],
+                table.keys,
+                table.rows,
+                table.starts,
+                table.keys,
+            )
+            find_each(model.lookup, table.keys[:listed], table.rows)
+            listed = _rate_phrases(flags[block], frequencies[block], size, listed, model, table)
+        _search(flags[block], table)
+        _read_off(offsets, first, stop, flags[block], model, table, out)
+
+
+@inner
+def _rate_words(keys: Array, frequencies: Array, model: PhraseModel, table: _Table, ids: Array) -> int:
+    """Fill in the table for single words, and list them all."""
+    count = len(keys)
+    find_each(model.lookup, keys, ids)
+    for at in range(count):
+        prefetch(model.facts, FACTS * ids[unsigned(min(at + _AHEAD, count - 1))])
+        facts = model.facts[ids[at]]
+        table.chances[0, at] = chance = _chance(model, facts[USES], max(facts[SHARE], frequencies[at]))
+        table.scores[0, at] = stickiness(1, facts[GAIN], chance * chance)
+        table.ids[0, at], table.priors[0, at] = ids[at], frequencies[at]
+        table.starts[at], table.keys[at], table.rows[at] = at, keys[at], ids[at]
+    for rest in range(1, LONGEST):
+        for at in range(count):
+            table.ids[rest, at], table.scores[rest, at] = -1, -np.inf
+    return count
+
+
+@inner
+def _rate_phrases(
+    flags: Array, frequencies: Array, size: int, listed: int, model: PhraseModel, table: _Table
+) -> int:
+    """Fill in the table for the listed n-grams of one size, and list only those that the model knows."""
+    rest, known, phrases = unsigned(size - 1), 0, 0
+    chances, singles, shorter = table.chances[rest], table.chances[0], table.chances[size - 2, 1:]
+    for i in range(len(flags) - 1):  # independence, where nothing better is known
+        chances[i] = singles[i] * shorter[i]
+    for i in range(listed):
+        prefetch(model.facts, FACTS * table.rows[i])
+        table.starts[unsigned(known)], table.keys[unsigned(known)] = table.starts[i], table.keys[i]
+        table.rows[unsigned(known)] = row = table.rows[i]
+        known += row >= 0
+    for i in range(known):
+        at, facts = unsigned(table.starts[i]), model.facts[unsigned(table.rows[i])]
+        prior, is_phrase = (
+            _prior(frequencies[at:], size, facts),
+            (facts[GAIN] > 0) | (facts[USES] >= MIN_COUNT),
+        )
+        table.ids[rest, at], table.priors[rest, at] = table.rows[i], prior
+        chances[at] = choose(is_phrase | (facts[SHARE] > 0), _chance(model, facts[USES], prior), chances[at])
+        table.phrases[unsigned(phrases)] = at
+        phrases += is_phrase & _may_stand(flags[at:], size, facts[GAIN])
+    for at in table.phrases[:phrases]:
+        gain = model.facts[unsigned(table.ids[rest, at]), GAIN]
+        table.scores[rest, at] = stickiness(size, gain, _cohesion(table.chances, at, size))
+    return known
+
+
+@inner
+def _search(flags: Array, table: _Table) -> None:
+    """Equation 1: the best split of every ending, from the shortest to the whole."""
+    for at in range(len(flags), len(flags) + LONGEST):
+        table.totals[at] = 0
+    for done in range(len(flags)):
+        at = unsigned(len(flags) - 1 - done)
+        best, best_size = -np.inf, signed(0)
+        for size in range(LONGEST, 0, -1):
+            total = table.scores[size - 1, at] + table.totals[at + unsigned(size)]
+            best, best_size = max(best, total), choose(total >= best, size, best_size)
+        # Starting afresh at each break keeps other posts out of a post's rounding.
+        table.totals[at], table.sizes[at] = best * (flags[at] & STARTS == 0), best_size
+
+
+@inner
+def _read_off(
+    offsets: Array, first: int, stop: int, flags: Array, model: PhraseModel, table: _Table, out: Segments
+) -> None:
+    count, at = unsigned(out.offsets[first]), unsigned(0)
+    for post in range(first, stop):
+        while at < unsigned(offsets[post + 1] - offsets[first]):
+            size = unsigned(table.sizes[at])
+            rest = size - unsigned(1)
+            out.ids[count], out.priors[count] = table.ids[rest, at], table.priors[rest, at]
+            if len(out.firsts):
+                out.firsts[count], out.sizes[count] = offsets[first] + signed(at), size
+                out.stickiness[count] = table.scores[rest, at]
+                out.newsworthiness[count] = _newsworthiness(model, table.ids, signed(at), signed(size))
+            count += unsigned((rest > 0) | (flags[at] & NOT_CONTENT == 0))
             at += size
         out.offsets[post + 1] = count
 
 
 @inner
-def _search(words: Words, model: PhraseModel, ids: Array, start: int, stop: int, table: Array) -> None:
-    """Equation 1: the best split of every ending of the post, from the shortest to the whole."""
-    table[stop - start] = 0
-    scale = 1 / (model.total + PRIOR_WORDS)
-    for at in range(stop - 1, start - 1, -1):
-        here = at - start
-        soon = min(at + 32, len(words.keys) - 1)
-        prefetch(model.facts, 3 * ids[0, soon])
-        prefetch(model.facts, 3 * ids[min(1, len(ids) - 1), soon])
-        row = ids[0, at]
-        uses, share = (
-            (model.facts[row, 0], model.facts[row, 2]) if row >= 0 else (np.float32(0), np.float32(0))
-        )
-        word = (uses + PRIOR_WORDS * max(share, words.frequencies[at])) * scale
-        for rest in range(1, LONGEST - 1):  # independence, where nothing better is known
-            table[here, rest] = word * table[here + 1, rest - 1]
-        table[here, 0] = word
-        best_size, best = 1, stickiness(1, _gain(model, row), word * word)
-        best_total = best + table[here + 1, _BEST]
-        for size in range(2, min(len(ids), stop - at) + 1):
-            row = ids[size - 1, at]
-            if row < 0:
-                break
-            uses, gain = model.facts[row, 0], model.facts[row, 1]
-            is_phrase = gain > 0 or uses >= MIN_COUNT
-            if not (is_phrase or model.facts[row, 2]):
-                continue
-            table[here, size - 1] = (uses + PRIOR_WORDS * _prior(words, at, size, model.facts[row])) * scale
-            if is_phrase and _may_stand(words.flags, at, size, gain):
-                score = stickiness(size, gain, _cohesion(table, here, size))
-                if score + table[here + size, _BEST] > best_total:
-                    best_size, best, best_total = size, score, score + table[here + size, _BEST]
-        table[here, _BEST], table[here, _SIZE], table[here, _STICKINESS] = best_total, best_size, best
+def _chance(model: PhraseModel, uses: float, prior: float) -> float:
+    return (uses + PRIOR_WORDS * prior) * (1 / (model.total + PRIOR_WORDS))
 
 
 @inner
-def _cohesion(table: Array, here: int, size: int) -> float:
+def _cohesion(chances: Array, at: int, size: int) -> float:
     """Equation 2, before its logarithm."""
     cuts = 0.0
     for left in range(1, size):
-        cuts += table[here, left - 1] * table[here + left, size - left - 1]
-    return float(table[here, size - 1] ** 2 * (size - 1) / cuts)
+        cuts += chances[left - 1, at] * chances[size - left - 1, at + left]
+    return float(chances[size - 1, at] ** 2 * (size - 1) / cuts)
 
 
 @inner
@@ -154,31 +213,24 @@ def stickiness(size: int, gain: float, cohesion: float) -> float:
 
 
 @inner
-def _gain(model: PhraseModel, row: int) -> float:
-    return float(model.facts[max(row, 0), 1] * (row >= 0))
-
-
-@inner
-def _prior(words: Words, at: int, size: int, facts: Array) -> float:
+def _prior(frequencies: Array, size: int, facts: Array) -> float:
     """Pr of a phrase of several words, before the stream is counted."""
-    if facts[2]:
-        return float(facts[2])
     product = rarest = 1.0
-    for i in range(at, at + size):
-        product, rarest = product * words.frequencies[i], min(rarest, words.frequencies[i])
-    return LISTED_SHARE * rarest if facts[1] else product
+    for i in range(size):
+        product, rarest = product * frequencies[i], min(rarest, frequencies[i])
+    unmeasured = choose(facts[GAIN] > 0, LISTED_SHARE * rarest, product)
+    return float(facts[SHARE]) if facts[SHARE] else unmeasured
 
 
 @inner
-def _may_stand(flags: Array, at: int, size: int, gain: float) -> bool:
+def _may_stand(flags: Array, size: int, gain: float) -> bool:
     """A phrase needs a content word. Only Wikipedia's may have a stop word at an end, as New York does."""
-    content = False
-    for i in range(at, at + size):
-        if not flags[i] & NOT_CONTENT:
-            content = True
-        elif gain == 0 and (i == at or i == at + size - 1) and not flags[i] & NUMBER:
-            return False
-    return content
+    content, firm = False, True
+    for i in range(size):
+        content |= flags[i] & NOT_CONTENT == 0
+    for end in (flags[0], flags[size - 1]):
+        firm &= (end & NOT_CONTENT == 0) | (end & NUMBER != 0)
+    return content & (firm | (gain > 0))
 
 
 @inner
@@ -187,5 +239,5 @@ def _newsworthiness(model: PhraseModel, ids: Array, at: int, size: int) -> float
     gain = 0.0
     for first in range(at, at + size):
         for rest in range(at + size - first):
-            gain = max(gain, _gain(model, ids[rest, first]))
+            gain = max(gain, model.facts[ids[rest, first], GAIN])
     return gain

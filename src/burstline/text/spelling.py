@@ -6,7 +6,8 @@ from typing import NamedTuple
 import polars as pl
 
 from burstline.arrays import Array
-from burstline.text.segments import PhraseModel, Segments, segment
+from burstline.text.phrase_model import PhraseModel
+from burstline.text.segments import Segments, segment
 from burstline.text.tokens import tokenise
 from burstline.text.words import Words, words_of
 

@@ -1,13 +1,15 @@
 """Cutting text into tokens. This step knows Unicode and the habits of posts, but no language."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from burstline.arrays import Array, offsets_of
-from burstline.compiled import inner, kernel
+from burstline.compiled import inner, kernel, signed, unsigned
 from burstline.hashing import SEED, extend, seal
+from burstline.simd import LANES
 from burstline.text.ascii import (
     AT,
     BLANK,
@@ -20,6 +22,7 @@ from burstline.text.ascii import (
     SMALL,
     TILDE,
     UNDERSCORE,
+    ZERO,
     D,
     E,
     L,
@@ -31,6 +34,7 @@ from burstline.text.ascii import (
     V,
     is_digit,
     is_letter,
+    letters_from,
 )
 from burstline.text.characters import (
     APOSTROPHE,
@@ -55,7 +59,9 @@ NUMBER = 16
 WEAK = 32  # says nothing alone, though it may be part of a phrase
 GLUE = 64  # grammar, left out even from phrases
 
-_PADDING = 8  # kernels may look this far past a text without checking
+_PADDING = 2 * LANES  # kernels may look this far past a text without checking
+_HASHED = 12  # letters of the longest word that takes the short way
+_UNSURE = 255
 _WIDE_HASH = ord("＃")
 _SYLLABIC = 0x900  # from Devanagari on, one character can be a word
 _CLOSES_LINK = tuple(b'")<>]')
@@ -79,29 +85,59 @@ def tokenise(texts: pl.Series) -> Tokens:
     room = len(text) // 2 + 1  # a token and what parts it from the next take two bytes at least
     offsets, reposts = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts), np.bool_)
     columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.uint32, np.uint32)]
-    _scan(bounds, alphabet(), Tokens._make([text, offsets, *columns, reposts]))
+    out = Tokens._make([text, offsets, *columns, reposts])
+    _scan(bounds, alphabet(), _endings(), np.empty(_HASHED, np.uint64), out)
     return Tokens._make([text, offsets, *(column[: offsets[-1]] for column in columns), reposts])
 
 
+@cache
+def _endings() -> Array:
+    """By the two bytes after a run of letters: the flags of the next token, or _UNSURE.
+
+    It is unsure where the word may go on, or be part of a link or a repost marker.
+    """
+    endings = np.full((256, 256), _UNSURE, np.uint8)
+    endings[np.flatnonzero(alphabet().classes[:0x80] == BREAK)] = STARTS
+    endings[[BLANK, HYPHEN]] = 0
+    endings[AT] = endings[BLANK, AT] = endings[DOT, ZERO:] = endings[COLON, SLASH] = _UNSURE
+    return endings
+
+
+@inner
+def _plain_words(
+    endings: Array, states: Array, at: int, stop: int, opening: int, count: int, out: Tokens
+) -> tuple[int, int, int]:
+    """Take words for as long as they are plain ASCII and end plainly, as most do."""
+    text = out.text
+    while at < stop:
+        at += text[unsigned(at)] == BLANK
+        length = letters_from(text, at)
+        end = at + length
+        ending = endings[text[unsigned(end)], text[unsigned(end + 1)]]
+        if (length == 0) | (length > _HASHED) | (ending == _UNSURE):
+            break
+        state = SEED
+        for i in range(_HASHED):  # to stop at the word's end would be a branch that cannot be foreseen
+            states[i] = state = extend(state, text[unsigned(at + i)] | SMALL)
+        row = unsigned(count)
+        out.keys[row], out.starts[row], out.ends[row] = seal(states[unsigned(length - 1)]), at, end
+        out.flags[row] = opening | GLUE * (length == 1)
+        at, opening, count = end + 1, signed(ending), count + 1
+    return at, opening, count
+
+
 @kernel
-def _scan(bounds: Array, letters: Alphabet, out: Tokens) -> None:
+def _scan(bounds: Array, letters: Alphabet, endings: Array, states: Array, out: Tokens) -> None:
     text, count = out.text, 0
     for post in range(len(bounds) - 1):
         at, stop = bounds[post], bounds[post + 1] - 1
         opening = STARTS
         hashtag_end = -2
-        while at < stop:
-            at += text[at] == BLANK
-            start = at
-            # Most words are plain ASCII, and end plainly. They need none of the rules below.
-            state = SEED
-            while is_letter(text[np.uint64(at)]):
-                state = extend(state, text[np.uint64(at)] | SMALL)
-                at += 1
-            if at > start and _ends_plainly(text, at, letters):
-                flags = GLUE if at == start + 1 else 0
-            else:
-                state, flags, start, at = _token(text, start, letters)
+        while True:
+            at, opening, count = _plain_words(endings, states, at, stop, opening, count, out)
+            if at >= stop:
+                break
+            state, flags, start, at = _token(text, at, letters)
             if flags < 0:
                 opening |= flags in (_PUNCTUATION, _MARKER)
                 out.reposts[post] |= flags == _MARKER and count == out.offsets[post]
@@ -123,17 +159,6 @@ def _scan(bounds: Array, letters: Alphabet, out: Tokens) -> None:
 # What `_token` finds, other than a token.
 _NOTHING, _PUNCTUATION, _MARKER = -1, -2, -3
 _OVERLAPS = 128  # a pair of characters, whose second also begins the next pair
-
-
-@inner
-def _ends_plainly(text: Array, at: int, letters: Alphabet) -> bool:
-    """Whether a word must end here, and is no link or repost marker."""
-    byte, following = text[np.uint64(at)], text[np.uint64(at + 1)]
-    if byte == BLANK:
-        return bool(following != AT)
-    if byte in (DOT, COLON):
-        return bool(following <= BLANK)
-    return bool(byte < 0x80 and letters.classes[byte] == BREAK)
 
 
 @inner

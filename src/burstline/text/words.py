@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
-from burstline.compiled import kernel
+from burstline.arrays import Array, joined_offsets
+from burstline.compiled import choose, inner, kernel, signed, unsigned
+from burstline.hashing import expect
 from burstline.text.characters import DIGIT, Alphabet, alphabet
 from burstline.text.hashtags import Splitter, key_of, split
 from burstline.text.languages import chosen_language, infer, new_history
@@ -15,6 +16,7 @@ from burstline.text.stems import stem_key
 from burstline.text.tokens import GLUE, HASHTAG, LINK, MENTION, NUMBER, STARTS, WEAK, Tokens, tokenise
 
 NOT_CONTENT = WEAK | MENTION | LINK
+_AT_ONCE = 8192  # posts, whose tokens stay in the processor's cache
 _LETTER_PAIR = 5e-4  # no list covers pairs of letters, but an alphabet has so few that none is rare
 
 
@@ -29,6 +31,13 @@ class Words(NamedTuple):
     reposts: Array  # by post
 
 
+class _Word(NamedTuple):
+    key: np.uint64
+    flags: int
+    start: int
+    end: int
+
+
 class WordReader:
     """Reads the batches of one stream in order, learning its language as it goes."""
 
@@ -38,8 +47,13 @@ class WordReader:
         self.history = new_history()
 
     def read(self, texts: pl.Series, tags: pl.Series | None = None) -> Words:
-        tokens = tokenise(texts)
-        return words_of(tokens, self.languages(tokens, tags), stems=self._stems)
+        parts = []
+        for first in range(0, max(len(texts), 1), _AT_ONCE):
+            tokens = tokenise(texts.slice(first, _AT_ONCE))
+            languages = self.languages(tokens, None if tags is None else tags.slice(first, _AT_ONCE))
+            parts.append(words_of(tokens, languages, stems=self._stems))
+        offsets, *columns = zip(*parts, strict=True)
+        return Words(joined_offsets(offsets), *map(np.concatenate, columns))
 
     def languages(self, tokens: Tokens, tags: pl.Series | None = None) -> Array:
         if self._language is None:
@@ -64,43 +78,68 @@ def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitte
     count = 0
     for post in range(len(out.languages)):
         language, opening = out.languages[post], 0
-        for i in range(tokens.offsets[post], tokens.offsets[post + 1]):
-            flags, key = int(np.int64(tokens.flags[i])), tokens.keys[i]
-            start, end = int(np.int64(tokens.starts[i])), int(np.int64(tokens.ends[i]))
-            length = (
-                split(tokens.text, start, end, letters, lexicon, language, space) if flags & HASHTAG else 0
+        for i in range(unsigned(tokens.offsets[post]), unsigned(tokens.offsets[post + 1])):
+            expect(lexicon.indexes[language], tokens.keys, i)
+            token = _Word(
+                tokens.keys[i],
+                signed(tokens.flags[i]),
+                signed(tokens.starts[i]),
+                signed(tokens.ends[i]),
             )
+            length = 0
+            if token.flags & HASHTAG:
+                length = split(tokens.text, token.start, token.end, letters, lexicon, language, space)
+            if not length:
+                count, opening = _add(token, opening, tokens.text, letters, lexicon, language, count, out)
             first = 0
-            while True:  # once for a word, and once for each part of a hashtag
-                own, last = flags | opening, 0
-                if length:
-                    last = space.ends[first]
-                    own = HASHTAG | opening | (flags & STARTS if first == 0 else 0)
-                    if letters.classes[space.codes[first]] == DIGIT:
-                        own |= NUMBER | WEAK
-                    elif last == first + 1:
-                        own |= GLUE
-                    key, start, end = (
-                        key_of(space, first, last, letters),
-                        space.starts[first],
-                        space.starts[last],
-                    )
-                share = frequency(lexicon, language, key)
-                if own & NUMBER:  # wordfreq pools numbers; each digit makes one about ten times as rare
-                    share = np.float32(5e-4 if end - start == 1 else 5e-5 if end - start == 2 else 5e-6)
-                elif end - start == 6 and 0xE0 <= tokens.text[start] <= 0xE1:  # Thai and its kin
-                    share = max(share, np.float32(_LETTER_PAIR))
-                kept = bool((share < GLUE_FREQUENCY) & (own & GLUE == 0))
-                out.keys[count], out.frequencies[count] = key, share
-                if len(out.stems):
-                    whole = own & (NUMBER | MENTION | LINK)
-                    stem = key if whole else stem_key(key, tokens.text, start, end, letters)
-                    out.stems[count] = stem >> np.uint64(32)
-                out.flags[count] = own | WEAK * (share >= WEAK_FREQUENCY)
-                if len(out.spans):
-                    out.spans[count, 0], out.spans[count, 1] = start, end
-                count, opening = count + kept, own & STARTS * (1 - kept)  # glue hands its break on
-                if last == length:
-                    break
-                first = last
+            while first < length:
+                part = _part(space, first, token.flags, letters)
+                count, opening = _add(part, opening, tokens.text, letters, lexicon, language, count, out)
+                first = space.ends[first]
         out.offsets[post + 1] = count
+
+
+@inner
+def _part(space: Splitter, first: int, flags: int, letters: Alphabet) -> _Word:
+    """The word that starts at this character of a split hashtag."""
+    last, flags = space.ends[first], HASHTAG | (flags & STARTS if first == 0 else 0)
+    if letters.classes[space.codes[first]] == DIGIT:
+        flags |= NUMBER | WEAK
+    elif last == first + 1:
+        flags |= GLUE
+    return _Word(key_of(space, first, last, letters), flags, space.starts[first], space.starts[last])
+
+
+@inner
+def _add(
+    word: _Word,
+    opening: int,
+    text: Array,
+    letters: Alphabet,
+    lexicon: Lexicon,
+    language: int,
+    count: int,
+    out: Words,
+) -> tuple[int, int]:
+    """Keep a word unless it is glue, which hands any break on. Return the new count and that break."""
+    flags, size, row = word.flags | opening, word.end - word.start, unsigned(count)
+    share = frequency(lexicon, language, word.key)
+    if flags & NUMBER:  # wordfreq pools numbers; each digit makes one about ten times as rare
+        share = np.float32(5e-4 if size == 1 else 5e-5 if size == 2 else 5e-6)
+    else:
+        pair = (text[unsigned(word.start)] | 1 == 0xE1) & (size == 6)  # of Thai and its kin
+        share = choose(pair, max(share, np.float32(_LETTER_PAIR)), share)
+    out.keys[row], out.frequencies[row], out.flags[row] = (
+        word.key,
+        share,
+        flags | WEAK * (share >= WEAK_FREQUENCY),
+    )
+    if len(out.stems):
+        whole = flags & (NUMBER | MENTION | LINK)
+        out.stems[row] = (
+            word.key if whole else stem_key(word.key, text, word.start, word.end, letters)
+        ) >> np.uint64(32)
+    if len(out.spans):
+        out.spans[row, 0], out.spans[row, 1] = word.start, word.end
+    kept = int((share < GLUE_FREQUENCY) & (flags & GLUE == 0))
+    return count + kept, flags & STARTS * (1 - kept)

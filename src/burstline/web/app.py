@@ -71,7 +71,7 @@ class _Site:
         return JSONResponse(stored.summary(store))
 
     def events(self, request: Request, store: Store) -> Response:
-        ids, total = self._catalogue.search(store, parameters.query(request.query_params, _timezone(store)))
+        ids, total = self._catalogue.search(store, parameters.query(request.query_params, store.timezone))
         found = [stored.event_view(*pair) for pair in events.named(store.db, ids)]
         return JSONResponse({"events": found, "total": total})
 
@@ -82,12 +82,12 @@ class _Site:
         posts, total = reading.page(
             store.db, _event_id(request, store), *parameters.paging(request.query_params)
         )
-        return JSONResponse({"posts": views.post_views(posts, zone(_timezone(store))), "total": total})
+        return JSONResponse({"posts": views.post_views(posts, zone(store.timezone)), "total": total})
 
     def download(self, request: Request, store: Store) -> Response:
         event = events.get(store.db, _event_id(request, store))
         file = BytesIO()
-        files.write_csv(events.post_table(store.db, [event], _timezone(store)), file)
+        files.write_csv(events.post_table(store.db, [event], store.timezone), file)
         attached = {"Content-Disposition": 'attachment; filename="posts.csv"'}
         return Response(file.getvalue(), 200, attached, "text/csv")
 
@@ -109,10 +109,6 @@ def _event_id(request: Request, store: Store) -> str:
     if event_id := events.survivor(store.db, request.path_params["id"]):
         return event_id
     raise HTTPException(404, "There is no event with this id. /api/events lists them.")
-
-
-def _timezone(store: Store) -> str:
-    return str(store.get("settings", {}).get("timezone", "UTC"))
 
 
 def _error(_: Request, error: Exception) -> Response:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from burstline.events import EVENT, Event
+from burstline.posts import microseconds
 from burstline.store import Store, events
 from burstline.wording import unescaped
 
@@ -82,7 +83,7 @@ def _row(event: Event) -> tuple[object, ...]:
     title = event.wikipedia.title if event.wikipedia else ""
     quoted = map(unescaped, dict.fromkeys((event.headline, event.first_post)))
     words = " ".join([*quoted, *event.segments, *event.hashtags, title])
-    times = map(events.microseconds, (event.start, event.end, event.detected_at))
+    times = map(microseconds, (event.start, event.end, event.detected_at))
     return event.id, event.status, event.follows, words, *times, event.score
 
 

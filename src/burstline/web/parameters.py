@@ -7,9 +7,9 @@ from starlette.exceptions import HTTPException
 
 from burstline.errors import BurstlineError
 from burstline.events import EVENT, ONGOING
+from burstline.posts import microseconds
 from burstline.settings import ReadOptions
 from burstline.sources.times import read_bound
-from burstline.store.events import microseconds
 from burstline.web.catalogue import SORTS, Query
 
 _PAGE, _LARGEST_PAGE = 50, 1000

@@ -1,13 +1,11 @@
 """The page's views, built from a store."""
 
-from datetime import UTC
 from urllib.parse import quote
 
-from burstline.detectors.describe import moment
 from burstline.events import EVENT, Event
 from burstline.output import views
 from burstline.output.views import View, Volume
-from burstline.posts import HOUR
+from burstline.posts import HOUR, microseconds, moment
 from burstline.settings import Settings
 from burstline.store import Store, events, reading
 from burstline.web import health
@@ -20,7 +18,7 @@ _BINS_AROUND_EVENT = 500
 
 def summary(store: Store) -> View:
     beat, span = health.heartbeat(store), reading.span(store.db)
-    first, last = (moment(time, UTC) for time in span) if span else (None, None)
+    first, last = (moment(time) for time in span) if span else (None, None)
     return views.summary(
         Settings(**store.get("settings", {})),
         _volume(store, *(span or (0, 0)), views.STREAM_BINS),
@@ -41,7 +39,7 @@ def event_view(event: Event, revision: int) -> View:
 
 def detail(store: Store, catalogue: Catalogue, event_id: str) -> View:
     [(event, revision)] = events.named(store.db, [event_id])
-    start, end = map(events.microseconds, (event.start, max(event.end, event.detected_at)))
+    start, end = map(microseconds, (event.start, max(event.end, event.detected_at)))
     margin = (end - start) // 2 + HOUR
     view = views.detail(
         event,

@@ -11,7 +11,7 @@ import polars as pl
 
 from burstline import progress
 from burstline.errors import BurstlineError
-from burstline.sources.paths import expanded
+from burstline.paths import expanded
 from burstline.wikipedia.dump_files import HOUR, DumpFile
 from burstline.wikipedia.titles import language_of
 from burstline.wikipedia.view_tables import read_view_table

@@ -14,7 +14,7 @@ from burstline.errors import BurstlineError
 from burstline.hashing import index_of, number
 from burstline.text.languages import language_number
 from burstline.text.ngrams import LONGEST, ngrams
-from burstline.text.segments import Phrases
+from burstline.text.phrase_model import Phrases
 from burstline.text.tokens import STARTS
 from burstline.text.words import WordReader
 

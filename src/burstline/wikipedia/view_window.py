@@ -11,13 +11,12 @@ from datetime import datetime
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.compiled import kernel, prefetch
-from burstline.hashing import empty_index, enter, home
+from burstline.compiled import kernel
+from burstline.hashing import empty_index, enter_all
 
 # `excess` and `square` are what a page adds to the sums of the base levels and of their squares.
 _PAGE = np.dtype([("key", "u8"), ("excess", "f8"), ("square", "f8"), ("seen", "i4")])
 _NEVER = -(2**30)
-_AHEAD = 16  # how many keys ahead a loop asks for memory
 _COPIED = 100_000  # keys at a time
 
 
@@ -60,8 +59,8 @@ class ViewWindow:
         """The row of each key. An unknown page gets one, as if absent so far."""
         if self._count + len(keys) > len(self._pages):
             self._make_room(len(keys))
-        rows = np.empty(len(keys), np.int32)
-        self._count = _enter_all(self._index, keys, self._count, rows)
+        rows, new = enter_all(self._index, keys, self._count)
+        self._count += len(new)
         self._pages["key"][rows] = keys
         return rows
 
@@ -112,7 +111,7 @@ class ViewWindow:
         self._index = empty_index(len(self._pages))
         for first in range(0, self._count, _COPIED):
             keys = self._pages["key"][first : min(first + _COPIED, self._count)].copy()
-            _enter_all(self._index, keys, first, np.empty(len(keys), np.int32))
+            enter_all(self._index, keys, first)
 
 
 @kernel
@@ -122,13 +121,4 @@ def _close_gaps(pages: Array, alive: Array) -> int:
         if alive[row]:
             pages[count] = pages[row]
             count += 1
-    return count
-
-
-@kernel
-def _enter_all(index: Array, keys: Array, count: int, rows: Array) -> int:
-    for i in range(len(keys)):
-        prefetch(index, home(index, keys[min(i + _AHEAD, len(keys) - 1)]))
-        rows[i] = enter(index, keys[i], count)
-        count += rows[i] == count
     return count

@@ -141,8 +141,12 @@ def test_candidates_are_those_that_brute_force_finds():
         query = dict(zip(keys, weights, strict=True))
         found = index.candidates[: candidates(index, table, keys, weights)].tolist()
         expected = naive.sharing(held, query, 2)[: search.CANDIDATES]
-        # Stories with the same terms may come in either order.
-        assert [set(held[s]) & set(query) for s in found] == [set(held[s]) & set(query) for s in expected]
+        # Stories that share about the same weight may come in either order.
+        shared = {slot: sum(query.get(key, 0) ** 2 for key in own) for slot, own in held.items()}
+        assert [shared[slot] for slot in found] == pytest.approx(
+            [shared[slot] for slot in expected], abs=0.003
+        )
+        assert len(set(found)) == len(found)
         assert not index.scores.any()
 
 

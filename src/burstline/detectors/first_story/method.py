@@ -17,7 +17,7 @@ from burstline.detectors.first_story.threads import Threads, link
 from burstline.detectors.first_story.vectors import Frequencies, Vectors, weigh
 from burstline.events import Event
 from burstline.hashing import hash_texts
-from burstline.posts import DAY, Posts
+from burstline.posts import DAY, MICROSECOND, Posts
 from burstline.settings import Settings, duration, zone
 from burstline.text.words import Words
 
@@ -38,7 +38,7 @@ class FirstStory:
         self._settings = settings
         self._min_size = settings.min_size or MIN_SIZE
         deferral = DEFERRAL if settings.deferral is None else duration(settings.deferral)
-        self._deferral = deferral // timedelta(microseconds=1)
+        self._deferral = deferral // MICROSECOND
         self._span = max(DAY, self._deferral)
         self._frequencies, self._vectors = Frequencies.new(), Vectors.new(MEMORY)
         self._index, self._threads = Index.new(), Threads.new()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.compiled import inner, kernel, prefetch
+from burstline.compiled import inner, kernel, prefetch, signed
 from burstline.detectors.first_story.hyperplanes import BITS, TABLES
 from burstline.detectors.first_story.vectors import WIDTH, Vectors
 
@@ -144,7 +144,7 @@ def _nearest_chosen(
         if bound > best:
             cosine = _cosine(terms, weights, space.sketch, kept, slot)
             if cosine > best:
-                nearest, best = int(np.int64(slot)), cosine
+                nearest, best = signed(slot), cosine
     for at in range(len(terms)):
         space.sketch[terms[at] & np.uint32(_SKETCH - 1)] = 0
     return nearest, best

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.compiled import inner
+from burstline.compiled import inner, signed
 from burstline.detectors.fused.history import ROWS, WORDS_PER_POST, History, oldest, row_from, uses, volume
 from burstline.detectors.fused.stories import VOICES, Stories, heaviest
 from burstline.detectors.fused.terms import PRIOR_POSTS
@@ -63,7 +63,7 @@ def strongest_burst(
         if count < LEAST_AUTHORS or weight < LEAST_WEIGHT or count < min(due, story["voices"]):
             continue
         due = 1.4 * count
-        row = int(np.int64(voice["row"]))
+        row = signed(voice["row"])
         if row <= start or volume(history, start, row) < LEAST_HISTORY:
             break
         window, known = post - voice["post"] + 1 + slack, volume(history, start, row)

@@ -23,8 +23,9 @@ from burstline.detectors.fused.stories import (
     grow,
     is_copy,
     is_open,
+    position,
 )
-from burstline.detectors.fused.terms import Terms
+from burstline.detectors.fused.terms import MOST_TERMS, Terms
 from burstline.detectors.fused.tuning import Tuning
 from burstline.simd import LANES
 
@@ -40,11 +41,20 @@ class Memory(NamedTuple):
     earlier: Array  # the slots of the latest events, newest first
     query: Query
     voice: Array  # room for one
+    places: Array  # room for the positions of a post's terms
 
     @staticmethod
     def new() -> "Memory":
         earlier = np.zeros(_REMEMBERED, np.int64)
-        return Memory(Stories.new(), Index.new(), History.new(), earlier, Query.new(), np.zeros(1, VOICE))
+        return Memory(
+            Stories.new(),
+            Index.new(),
+            History.new(),
+            earlier,
+            Query.new(),
+            np.zeros(1, VOICE),
+            np.zeros(MOST_TERMS, np.int64),
+        )
 
 
 class Batch(NamedTuple):
@@ -135,8 +145,17 @@ def _join(memory: Memory, slot: int, batch: Batch, post: int, tuning: Tuning) ->
     voice["author"], voice["wording"] = batch.authors[post], terms.wordings[post]
     voice["weight"] = tuning.copy if batch.reposts[post] else worth
     worth *= (stop - first) / 8  # a longer post says more about what the story is
+    for i in range(first, stop):  # all are sought first, as a centroid is slow to read just after a change
+        memory.places[i - first] = position(stories, slot, terms.keys[i])
     for i in range(first, stop):
-        at = add_term(stories, slot, terms.keys[i], terms.weights[i] * worth, terms.frequencies[i])
+        at = add_term(
+            stories,
+            slot,
+            terms.keys[i],
+            memory.places[i - first],
+            terms.weights[i] * worth,
+            terms.frequencies[i],
+        )
         voice["terms"] |= 1 << at if at >= 0 else 0
     stories.facts[slot]["own_squares"] += worth * worth
     grow(stories.facts[slot], 1, now, now)

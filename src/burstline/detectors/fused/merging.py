@@ -105,8 +105,14 @@ def survives(story: Record, other: Record) -> bool:
 def absorb(stories: Stories, index: Index, slot: int, other: int, now: float, tuning: Tuning) -> None:
     story, gone = stories.facts[slot], stories.facts[other]
     for i in range(gone["terms"]):
+        key = stories.keys[other, i]
         add_term(
-            stories, slot, stories.keys[other, i], stories.weights[other, i], stories.frequencies[other, i]
+            stories,
+            slot,
+            key,
+            position(stories, slot, key),
+            stories.weights[other, i],
+            stories.frequencies[other, i],
         )
     for i in range(gone["voices"]):
         voice = stories.voices[other, i]

@@ -13,18 +13,18 @@ from burstline.arrays import Array
 from burstline.detectors.archive import Archive
 from burstline.detectors.authors import author_keys
 from burstline.detectors.contract import Describing, Placement, State
-from burstline.detectors.describe import moment
 from burstline.detectors.fused.bursts import LEAST_HISTORY
 from burstline.detectors.fused.evidence import events_of
 from burstline.detectors.fused.follow import Bar, Batch, Memory, follow
 from burstline.detectors.fused.journal import Journal
 from burstline.detectors.fused.ongoing import ongoing_topics
 from burstline.detectors.fused.reports import Report, Reports
+from burstline.detectors.fused.stories import open_slots
 from burstline.detectors.fused.terms import Terms, weigh
 from burstline.detectors.fused.tuning import Tuning
 from burstline.events import Event
 from burstline.hashing import spread
-from burstline.posts import HOUR, Posts
+from burstline.posts import HOUR, Posts, moment
 from burstline.settings import Settings, zone
 from burstline.text.words import Words
 
@@ -141,7 +141,7 @@ class Fused:
         memory = self._memory
         parts = {
             "stories": memory.stories._asdict(),
-            "search": memory.search._asdict(),
+            "search": {"lists": memory.search.lists, "heft": memory.search.heft},
             "history": memory.history._asdict(),
         }
         named = {f"{part}_{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
@@ -194,11 +194,9 @@ class Fused:
             report.changed |= report.story in blanked
 
     def _open(self) -> Array:
-        facts, now = self._memory.stories.facts, self._now()
-        is_open = (facts["born"] + self._tuning.lifetime > now) | (facts["burst"] + self._tuning.quiet > now)
-        is_open &= facts["limit"] > now
+        stories = self._memory.stories
         # Until the warm-up ends, even a closed story may yet be listed as an ongoing topic.
-        return np.asarray((facts["size"] > 0) & (is_open | (self._progress.warm_at is None)))
+        return open_slots(stories, -math.inf if self.warming_up else self._now(), self._tuning)
 
     def _wanted(self) -> Array:
         reported = np.array([report.story for report in self._progress.reports.all()], np.int64)

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import inner, prefetch
-from burstline.detectors.fused.stories import CENTROID, SLOTS, Stories, position
-from burstline.simd import LANES, lowest_bit, matches
+from burstline.arrays import Array, aligned_zeros
+from burstline.compiled import choose, inner, signed, unsigned
+from burstline.detectors.fused.stories import SLOTS, Stories, fetch, thirds
+from burstline.detectors.fused.terms import MOST_TERMS
+from burstline.simd import LANES, bits, count_bits, greatest, load, lowest_bit, shifted, store, total, where
 
 LISTS = 1 << 17  # terms that share a list only cost each other places in it
 CANDIDATES = 16  # stories that are compared exactly
@@ -15,34 +16,28 @@ CANDIDATES = 16  # stories that are compared exactly
 _TICKS = 64  # in an hour
 _HOURS_PER_DOUBLING = 3  # a story twice the size keeps its place this much longer
 _MOST_AHEAD = 128 * _TICKS  # ticks wrap round, so an entry that seems further ahead is very old
-_MOST_TERMS = 32
+# A slot's score counts the query's terms that list it and, below that, sums their squared weights.
+_WHOLE = 1 << 11
+_TERM = 2 * _WHOLE
 
 
 class Index(NamedTuple):
     lists: Array  # by term: LANES slots, then the tick until which each deserves its place
     heft: Array  # by slot: its size up to 6, or 7 for a reported story
+    # Working space.
     scores: Array  # by slot; all 0 between searches
-    touched: Array
-    candidates: Array
     ranks: Array
+    candidates: Array
 
     @staticmethod
     def new() -> "Index":
         return Index(
-            _aligned(LISTS, 2 * LANES),
+            aligned_zeros((LISTS, 2 * LANES), np.uint16),
             np.zeros(SLOTS, np.uint8),
-            np.zeros(SLOTS, np.float32),
-            np.zeros(_MOST_TERMS * LANES + 1, np.uint16),
-            np.zeros(CANDIDATES + 1, np.int64),
-            np.zeros(CANDIDATES + 1, np.float32),
+            np.zeros(SLOTS, np.uint32),
+            np.zeros(MOST_TERMS * LANES + 1, np.uint32),
+            np.zeros(CANDIDATES, np.int64),
         )
-
-
-def _aligned(rows: int, columns: int) -> Array:
-    """Rows that each fill one cache line."""
-    room = np.zeros((rows + 1) * columns, np.uint16)
-    start = -room.ctypes.data % 64 // 2
-    return room[start : start + rows * columns].reshape(rows, columns)
 
 
 @inner
@@ -59,65 +54,52 @@ def enlist(index: Index, stories: Stories, slot: int, terms: Array, now: float) 
     until = tick + int(_HOURS_PER_DOUBLING * _TICKS * np.log2(np.float32(story["size"])))
     for term in terms:
         row = list_of(term)
-        there = matches(index.lists, row * 2 * LANES, slot) or matches(index.lists, row * 2 * LANES, 0)
-        if there:
-            at = lowest_bit(there)
-        else:
-            oldest = 0
-            for i in range(LANES):
-                age = (tick + _MOST_AHEAD - index.lists[row, LANES + i]) & 0xFFFF
-                oldest = max(oldest, age * LANES + i)
-            at = oldest % LANES
+        slots, claims = (
+            load(index.lists, row * 2 * LANES, LANES),
+            load(index.lists, (2 * row + 1) * LANES, LANES),
+        )
+        ages = claims * -1 + (tick + _MOST_AHEAD)
+        own, free, oldest = bits(slots == slot), bits(slots == 0), bits(ages == greatest(ages))
+        at = lowest_bit(choose(own > 0, own, choose(free > 0, free, oldest)))
         index.lists[row, at], index.lists[row, LANES + at] = slot, until & 0xFFFF
 
 
 @inner
 def candidates(index: Index, stories: Stories, terms: Array, weights: Array, own: int) -> int:
     """Fill `index.candidates` with the slots listed under most of the query, `own` aside. Return how many."""
-    touched = 0
     for i in range(len(terms)):
-        row = index.lists[list_of(terms[i])]
-        share = (
-            np.float32(2) + weights[i] * weights[i]
-        )  # the whole part counts terms, and the rest weighs them
-        for lane in range(LANES):
-            slot = row[lane]
-            index.touched[np.uint64(touched)] = slot
-            touched += index.scores[slot] == 0
+        share = np.uint32(_TERM + weights[i] * weights[i] * _WHOLE)
+        for slot in index.lists[list_of(terms[i]), :LANES]:
             index.scores[slot] += share
     index.scores[0] = index.scores[own] = 0
-    kept = 0
-    for i in range(touched):  # one shared term with a tiny story is chance
-        slot = index.touched[i]
-        worthy = index.scores[slot] >= (2 if index.heft[slot] >= 3 else 4)
-        index.scores[slot] *= np.float32(worthy)
-        index.touched[np.uint64(kept)] = slot
-        kept += worthy
-    count = 0
-    for slot in index.touched[:kept]:
-        score = index.scores[slot]
-        rank = (score - 2 * int(score / 2)) * (0.7 + 0.3 * min(index.heft[slot], 6))
-        index.scores[slot] = 0
-        at = count
-        while at and index.ranks[at - 1] < rank:
-            index.candidates[at], index.ranks[at] = index.candidates[at - 1], index.ranks[at - 1]
-            at -= 1
-        index.candidates[at], index.ranks[at] = slot, rank
-        count = min(count + 1, CANDIDATES)
-    for slot in index.candidates[:count]:
-        prefetch(stories.facts, slot)
-        for part in range(0, CENTROID, LANES):
-            prefetch(stories.keys, slot * CENTROID + part)
-        prefetch(stories.weights, slot * CENTROID)
+    kept = unsigned(0)
+    for term in terms:
+        for slot in index.lists[list_of(term), :LANES]:
+            score, heft = index.scores[slot], index.heft[slot]
+            index.scores[slot] = 0
+            index.ranks[kept] = (score & _TERM - 1) * (7 + 3 * min(heft, 6)) * SLOTS + slot
+            kept += unsigned(score >= _TERM << (heft < 3))  # one shared term with a tiny story is chance
+    best = load(index.ranks, 0, CANDIDATES) * 0
+    for rank in index.ranks[:kept]:  # an insertion sort, without a branch
+        above = shifted(best, 0xFFFFFFFF)
+        lesser = where(above < rank, above, rank)
+        best = where(best > lesser, best, lesser)
+    store(index.ranks, 0, best)
+    count = min(signed(kept), CANDIDATES)
+    for i in range(count):
+        index.candidates[i] = index.ranks[i] % SLOTS
+        fetch(stories, index.candidates[i])
     return count
 
 
 @inner
 def overlap(stories: Stories, slot: int, terms: Array, weights: Array) -> tuple[float, int]:
     """The dot product of a vector with a story's centroid, and how many terms they share."""
-    product, shared = 0.0, 0
+    keys, theirs = thirds(stories.keys, slot), thirds(stories.weights, slot)
+    first = second = third = theirs[0] * 0
     for i in range(len(terms)):
-        at = position(stories, slot, terms[i])
-        product += stories.weights[slot, max(at, 0)] * weights[i] * (at >= 0)
-        shared += at >= 0
-    return product, shared
+        first = where(keys[0] == terms[i], weights[i], first)
+        second = where(keys[1] == terms[i], weights[i], second)
+        third = where(keys[2] == terms[i], weights[i], third)
+    shared = count_bits(bits(first > 0)) + count_bits(bits(second > 0)) + count_bits(bits(third > 0))
+    return float(total(first * theirs[0] + second * theirs[1] + third * theirs[2])), shared

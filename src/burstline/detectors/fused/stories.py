@@ -4,14 +4,16 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import inner
+from burstline.arrays import Array, aligned_zeros
+from burstline.compiled import inner, kernel, prefetch
 from burstline.detectors.fused.tuning import Tuning
-from burstline.simd import LANES, lowest_bit, matches
+from burstline.simd import LANES, Vector, bits, load, lowest_bit
 
 SLOTS = 1 << 16
 CENTROID = 3 * LANES  # terms kept for a story
 VOICES = 32  # authors kept for a story
+
+_AHEAD = 4  # slots
 
 STORY = np.dtype(
     [
@@ -60,10 +62,10 @@ class Stories(NamedTuple):
     def new() -> "Stories":
         return Stories(
             np.zeros(SLOTS, STORY),
-            np.zeros((SLOTS, CENTROID), np.uint32),
-            np.zeros((SLOTS, CENTROID), np.float32),
-            np.zeros((SLOTS, CENTROID), np.float32),
-            np.zeros((SLOTS, VOICES), VOICE),
+            aligned_zeros((SLOTS, CENTROID), np.uint32),
+            aligned_zeros((SLOTS, CENTROID), np.float32),
+            aligned_zeros((SLOTS, CENTROID), np.float32),
+            aligned_zeros((SLOTS, VOICES), VOICE),
             np.zeros(1, np.int64),
         )
 
@@ -80,11 +82,32 @@ def is_open(story: Record, now: float, tuning: Tuning) -> bool:
     return bool(story["size"] > 0 and now < closes_at(story, tuning))
 
 
+def open_slots(stories: Stories, now: float, tuning: Tuning) -> Array:
+    marks = np.empty(SLOTS, np.bool_)
+    _mark_open(stories.facts, now, tuning, marks)
+    return marks
+
+
+@kernel
+def _mark_open(facts: Array, now: float, tuning: Tuning, marks: Array) -> None:
+    for slot in range(SLOTS):
+        marks[slot] = is_open(facts[slot], now, tuning)
+
+
 @inner
 def faded(similarity: float, story: Record, now: float, fading: float) -> float:
     """An hour's silence ends a football match, but is nothing to a slow piece of news."""
     usual_gap = (story["last"] - story["born"] + 2) / story["size"]
     return float(similarity / (1 + fading * np.log(np.float32(1 + (now - story["last"]) / usual_gap))))
+
+
+@inner
+def fetch(stories: Stories, slot: int) -> None:
+    """Ask for the memory that comparing with a story will need."""
+    prefetch(stories.facts, slot)
+    for part in range(0, CENTROID, LANES):
+        prefetch(stories.keys, slot * CENTROID + part)
+        prefetch(stories.weights, slot * CENTROID + part)
 
 
 @inner
@@ -98,6 +121,10 @@ def found(stories: Stories, number: int, now: float, limit: float) -> int:
         if story["credit"] < 0:
             break
     stories.hand[0] = slot
+    soon = (slot + _AHEAD) % SLOTS
+    fetch(stories, soon)
+    prefetch(stories.frequencies, soon * CENTROID)
+    prefetch(stories.voices, soon * VOICES)
     story["number"], story["size"], story["reported"], story["next_merge"] = number, 0, 0, 2
     story["born"], story["last"], story["middle"], story["burst"] = now, now, now, -np.inf
     story["squares"], story["own_squares"], story["terms"], story["voices"] = 0, 0, 0, 0
@@ -116,20 +143,28 @@ def grow(story: Record, posts: int, middle: float, last: float) -> None:
 
 
 @inner
+def thirds(table: Array, slot: int) -> tuple[Vector, Vector, Vector]:
+    """A centroid's keys or weights."""
+    start = slot * CENTROID
+    return load(table, start, LANES), load(table, start + LANES, LANES), load(table, start + 2 * LANES, LANES)
+
+
+@inner
 def position(stories: Stories, slot: int, term: np.uint32) -> int:
     """Where a term is in a story's centroid, or -1."""
-    hits = 0
-    for part in range(0, CENTROID, LANES):
-        hits |= matches(stories.keys, slot * CENTROID + part, term) << part
+    first, second, third = thirds(stories.keys, slot)
+    hits = bits(first == term) | bits(second == term) << LANES | bits(third == term) << 2 * LANES
     return lowest_bit(hits) if hits else -1
 
 
 @inner
-def add_term(stories: Stories, slot: int, term: np.uint32, weight: float, frequency: float) -> int:
-    """Add weight to a term, and return its position. In a full centroid, it contests the lightest place."""
-    story, weights = stories.facts[slot], stories.weights[slot]
-    at, before = position(stories, slot, term), 0.0
-    if at >= 0:
+def add_term(stories: Stories, slot: int, term: np.uint32, at: int, weight: float, frequency: float) -> int:
+    """Add weight to a term last seen at this position, and return where it is now.
+
+    In a full centroid, a new term contests the lightest place.
+    """
+    story, weights, before = stories.facts[slot], stories.weights[slot], 0.0
+    if at >= 0 and stories.keys[slot, at] == term:
         before = weights[at]
         weight += before
     elif story["terms"] < CENTROID:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.detectors.tally import count_holders, renumber
-from burstline.detectors.twevent.window import Segmented
+from burstline.compiled import kernel, unsigned
+from burstline.detectors.tally import Rows, Tally, count_holders
 from burstline.hashing import number
 
 
@@ -16,30 +16,45 @@ class Usage(NamedTuple):
 
     holders: Array  # by segment id: the posts that hold it
     posts: float
+    priors: Array  # by segment id: its Pr(s) in the language at large
+    length: float  # of the average post, in words
 
 
 class EventSegments(NamedTuple):
-    """The top K segments of a window, numbered from 0, and the posts that hold them."""
+    """The top K segments of a window, numbered from 0."""
 
-    examples: Array  # by number: where the segment first appears, as a position in the window's segments
-    numbers: Array  # by position in the window's segments: its number, or -1
+    ids: Array  # by number
+    examples: Array  # by number: the first post that holds it
+    held: Rows  # the numbers of each post's, once each
 
 
-def event_segments(window: Segmented, authors: Array, usage: Usage) -> EventSegments:
+def event_segments(segments: Tally, authors: Array, usage: Usage) -> EventSegments:
     """Definition 2."""
-    posts = len(authors)
-    local, first = renumber(window.segments)
-    frequency = count_holders(window.offsets, local, len(first))
-    users = count_holders(window.offsets, local, len(first), number(authors)[0])
+    posts, (local, ids, firsts, frequency) = len(authors), segments
+    users = count_holders(local, len(firsts), number(authors)[0])
     shared = np.flatnonzero(users > 1)  # one user's segment weighs log 1
-    general = -np.expm1(-window.priors[first[shared]].astype(np.float64) * len(window.words) / posts)
-    rate = expected_rate(usage.holders[window.segments[first[shared]]], usage.posts, general, posts)
+    general = -np.expm1(-usage.priors[ids[shared]].astype(np.float64) * usage.length)
+    rate = expected_rate(usage.holders[ids[shared]], usage.posts, general, posts)
     weight = bursty_probability(frequency[shared], posts, rate) * np.log(users[shared])
     ranked = np.argsort(-weight, kind="stable")[: math.isqrt(posts)]
     top = shared[ranked[weight[ranked] > 0]]
-    numbers = np.full(len(first) + 1, -1, np.int32)
+    numbers = np.full(len(firsts), -1, np.int32)
     numbers[top] = np.arange(len(top))
-    return EventSegments(first[top], numbers[local])
+    held = Rows(np.zeros_like(local.offsets), np.empty(frequency[top].sum() + 1, np.int32))
+    _holdings(local, numbers, np.full(len(top) + 1, -1, np.int32), held)
+    examples = np.searchsorted(local.offsets, firsts[top], side="right") - 1
+    return EventSegments(ids[top], examples, Rows(held.offsets, held.ids[:-1]))
+
+
+@kernel
+def _holdings(segments: Rows, numbers: Array, last_post: Array, out: Rows) -> None:
+    count = unsigned(0)
+    for post in range(len(segments.offsets) - 1):
+        for segment in segments.ids[segments.offsets[post] : segments.offsets[post + 1]]:
+            out.ids[count] = own = numbers[np.uint32(segment)]
+            count += unsigned((own >= 0) & (last_post[own] != post))
+            last_post[own] = post
+        out.offsets[post + 1] = count
 
 
 def expected_rate(holders: Array, counted: float, general: Array, posts: int) -> Array:

@@ -8,13 +8,13 @@ import polars as pl
 from burstline.detectors.contract import State
 from burstline.detectors.twevent.bursts import Usage
 from burstline.detectors.twevent.method import BATCH, Parameters, detect_window
-from burstline.detectors.twevent.window import Segmented
+from burstline.detectors.twevent.window import segment_batch
 from burstline.detectors.windows import Span
 from burstline.events import Event
 from burstline.hashing import find_all
 from burstline.text.counts import Counts, add_up
 from burstline.text.ngrams import count_ngrams
-from burstline.text.segments import PhraseModel
+from burstline.text.phrase_model import PhraseModel
 from burstline.text.tokens import tokenise
 from burstline.text.words import words_of
 from burstline.wikipedia.phrases import load_phrases
@@ -37,14 +37,23 @@ class LiveTwevent:
         ]
         ngrams, earlier = add_up([self._past["ngrams"], *map(count_ngrams, batches)]), self._past["segments"]
         model = PhraseModel.of(load_phrases(self._parameters.wiki), ngrams)
-        window = Segmented.joined([Segmented.of(words, model, self._parameters.longest) for words in batches])
+        parts, used = zip(
+            *(segment_batch(words, model, self._parameters.longest) for words in batches), strict=True
+        )
 
-        usage, rows = Usage(np.zeros(len(model.keys)), earlier.total), find_all(model.lookup, earlier.keys)
+        length = sum(len(words.keys) for words in batches) / len(posts)
+        usage = Usage(np.zeros(len(model.keys)), earlier.total, np.zeros(len(model.keys), np.float32), length)
+        rows = find_all(model.lookup, earlier.keys)
         usage.holders[rows[rows >= 0]] = earlier.counts[rows >= 0]
-        events = detect_window(posts, window, span, model, usage, self._parameters)
+        for some in reversed(used):
+            usage.priors[some.ids] = some.priors
+        events = detect_window(posts, parts, span, model, usage, self._parameters)
 
-        ids, holders = window.holders()
-        segments = add_up([earlier, Counts(model.keys[ids], holders, len(posts))])
+        counts = (
+            Counts(model.keys[some.ids], some.holders, len(words.languages))
+            for some, words in zip(used, batches, strict=True)
+        )
+        segments = add_up([earlier, *counts])
         self._past = {"ngrams": self._faded(ngrams), "segments": self._faded(segments)}
         return events
 

@@ -1,5 +1,6 @@
 """Twevent on one window, stage by stage."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from zoneinfo import ZoneInfo
@@ -10,20 +11,23 @@ import polars as pl
 from burstline.arrays import Array, row_of_items
 from burstline.detectors.authors import author_keys
 from burstline.detectors.describe import Finding, describe
-from burstline.detectors.twevent.bursts import Usage, event_segments
+from burstline.detectors.tally import tally
+from burstline.detectors.twevent.bursts import EventSegments, Usage, event_segments
 from burstline.detectors.twevent.clusters import event_newsworthiness, mutual_neighbours, realistic
-from burstline.detectors.twevent.similarity import Rows, holdings, similarities
-from burstline.detectors.twevent.window import Segmented
+from burstline.detectors.twevent.similarity import similarities
+from burstline.detectors.twevent.window import Segmented, between
 from burstline.detectors.windows import Span, spans
 from burstline.events import NAMING_SEGMENTS, Event
 from burstline.posts import Posts
 from burstline.settings import Settings, duration, zone
 from burstline.text.ngrams import LONGEST
-from burstline.text.segments import PhraseModel
+from burstline.text.phrase_model import PhraseModel
 from burstline.text.spelling import Spelled
 from burstline.wikipedia.phrases import Wiki
+from burstline.workers import Mapper, in_parallel
 
 BATCH = 65_536  # posts; fixed, because an n-gram is counted only in the batches that repeat it
+_LARGE = 500_000  # posts; so large a window is one of few, and needs the cores to itself
 
 
 @dataclass(frozen=True)
@@ -57,31 +61,39 @@ class Parameters:
 
 
 def detect_windows(
-    posts: Posts, segmented: Segmented, model: PhraseModel, usage: Usage, parameters: Parameters
+    posts: Posts, segmented: Sequence[Segmented], model: PhraseModel, usage: Usage, parameters: Parameters
 ) -> list[Event]:
     events = []
     for span in spans(posts, parameters.window, parameters.zone):
-        window = posts[span.first : span.stop], segmented.part(span.first, span.stop)
+        window = posts[span.first : span.stop], between(segmented, span.first, span.stop)
         events += detect_window(*window, span, model, usage, parameters)
     return events
 
 
 def detect_window(
-    posts: Posts, window: Segmented, span: Span, model: PhraseModel, usage: Usage, parameters: Parameters
+    posts: Posts,
+    window: Sequence[Segmented],
+    span: Span,
+    model: PhraseModel,
+    usage: Usage,
+    parameters: Parameters,
 ) -> list[Event]:
     start, end = span.start, span.end
-    bursty = event_segments(window, author_keys(posts), usage)
-    count = len(bursty.examples)
+    languages = np.concatenate([part.languages for part in window])
+    mapper: Mapper = in_parallel if len(posts) > _LARGE else map
+    words, segments = mapper(tally, ([part.words for part in window], [part.segments for part in window]))
+    bursty = event_segments(segments, author_keys(posts), usage)
+    del segments
+    count, held = len(bursty.ids), bursty.held
     if count < 2:
         return []
-    held = holdings(window.offsets, bursty.numbers, count)
 
     edges = start + np.arange(parameters.subwindows) * ((end - start) // parameters.subwindows)
     cuts = np.append(np.searchsorted(posts["time"].to_physical().to_numpy(), edges), len(posts))
-    similar = similarities(held, count, Rows(window.word_offsets, window.words), cuts)
+    similar = similarities(held, count, words, cuts, mapper)
     clusters = mutual_neighbours(similar, parameters.neighbours)
 
-    spelled, positions = _read_examples(posts["text"], window, bursty.examples, model, parameters)
+    spelled, positions = _read_examples(posts["text"], languages, bursty, model, parameters)
     # Section 4.3: a lone word's newsworthiness is exp(Q), not exp(Q) - 1.
     newsworthiness = spelled.segments.newsworthiness[positions] + parameters.unigram
     scores = np.array([event_newsworthiness(cluster, newsworthiness) for cluster in clusters])
@@ -97,16 +109,17 @@ def detect_window(
         members = np.unique(inside[1:][inside[1:] == inside[:-1]])  # the posts that hold any two
         if len(members):
             best = segments[np.argsort(-newsworthiness[segments], kind="stable")[:NAMING_SEGMENTS]]
-            key = int(model.keys[window.segments[bursty.examples[best[0]]]]) ^ start
+            key = int(model.keys[bursty.ids[best[0]]]) ^ start
             names = [spelled.spell(position) for position in positions[best]]
             findings.append(Finding(key, end, scores[kept], members, names))
-    return describe(findings, posts, window.languages, parameters.zone)
+    return describe(findings, posts, languages, parameters.zone)
 
 
 def _read_examples(
-    texts: pl.Series, window: Segmented, examples: Array, model: PhraseModel, parameters: Parameters
+    texts: pl.Series, languages: Array, bursty: EventSegments, model: PhraseModel, parameters: Parameters
 ) -> tuple[Spelled, Array]:
-    """The posts that hold these segments, read in full, and where the segments are among theirs."""
-    posts = np.searchsorted(window.offsets, examples, side="right") - 1
-    spelled = Spelled.of(texts.gather(posts), window.languages[posts], model, parameters.longest)
-    return spelled, spelled.segments.offsets[:-1] + examples - window.offsets[posts]
+    """A post for each of these segments, read in full, and where the segment is among all of theirs."""
+    spelled = Spelled.of(texts.gather(bursty.examples), languages[bursty.examples], model, parameters.longest)
+    owners = row_of_items(spelled.segments.offsets)
+    places = np.flatnonzero(spelled.segments.ids == bursty.ids[owners])
+    return spelled, places[np.searchsorted(owners[places], np.arange(len(bursty.ids)))]

@@ -3,56 +3,50 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from burstline.arrays import Array, offsets_of
-from burstline.detectors.tally import count_holders, renumber
-from burstline.text.segments import PhraseModel, segment
+from burstline.arrays import Array
+from burstline.detectors.tally import Rows, tally
+from burstline.text.phrase_model import PhraseModel
+from burstline.text.segments import segment
 from burstline.text.words import NOT_CONTENT, Words
 
 
 class Segmented(NamedTuple):
+    """Ids are those of the model. What it does not know is left out, and so are stop words."""
+
     languages: Array
-    word_offsets: Array
-    words: Array  # ids of the model; -1 for stop words, and for words that it does not know
-    offsets: Array
-    segments: Array  # ids of the model, or -1
-    priors: Array  # by segment, like `segments`
-
-    @staticmethod
-    def of(words: Words, model: PhraseModel, longest: int) -> "Segmented":
-        found = segment(words, model, longest)
-        found.word_ids[words.flags & NOT_CONTENT != 0] = -1
-        return Segmented(
-            words.languages, words.offsets, found.word_ids, found.offsets, found.ids, found.priors
-        )
-
-    def holders(self) -> tuple[Array, Array]:
-        """The segments that occur, and how many posts hold each."""
-        local, first = renumber(self.segments)
-        return self.segments[first], count_holders(self.offsets, local, len(first))
+    words: Rows
+    segments: Rows
 
     def part(self, first: int, stop: int) -> "Segmented":
-        word_offsets, offsets = self.word_offsets[first : stop + 1], self.offsets[first : stop + 1]
-        words, segments = slice(word_offsets[0], word_offsets[-1]), slice(offsets[0], offsets[-1])
         return Segmented(
-            self.languages[first:stop],
-            word_offsets - word_offsets[0],
-            self.words[words],
-            offsets - offsets[0],
-            self.segments[segments],
-            self.priors[segments],
+            self.languages[first:stop], self.words.part(first, stop), self.segments.part(first, stop)
         )
 
-    @staticmethod
-    def joined(parts: Sequence["Segmented"]) -> "Segmented":
-        if len(parts) == 1:
-            return parts[0]
-        return Segmented(
-            np.concatenate([part.languages for part in parts]),
-            offsets_of(np.concatenate([np.diff(part.word_offsets) for part in parts])),
-            np.concatenate([part.words for part in parts]),
-            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
-            np.concatenate([part.segments for part in parts]),
-            np.concatenate([part.priors for part in parts]),
-        )
+
+def between(batches: Sequence[Segmented], first: int, stop: int) -> list[Segmented]:
+    """The parts of these batches that hold the posts first:stop of them all."""
+    parts = []
+    for batch in batches:
+        size = len(batch.languages)
+        if first < size and stop > 0:
+            parts.append(batch.part(max(first, 0), min(stop, size)))
+        first, stop = first - size, stop - size
+    return parts
+
+
+class Used(NamedTuple):
+    """The distinct segments of a batch."""
+
+    ids: Array
+    holders: Array  # posts
+    priors: Array  # Pr(s) in the language at large
+
+
+def segment_batch(words: Words, model: PhraseModel, longest: int) -> tuple[Segmented, Used]:
+    found = segment(words, model, longest, details=False)
+    content = Rows(words.offsets, found.word_ids).where(
+        (found.word_ids >= 0) & (words.flags & NOT_CONTENT == 0)
+    )
+    segments = Rows(found.offsets, found.ids).where(known := found.ids >= 0)
+    _, ids, firsts, holders = tally([segments])
+    return Segmented(words.languages, content, segments), Used(ids, holders, found.priors[known][firsts])

@@ -19,7 +19,7 @@ from burstline.sources.live import reconnect
 from burstline.sources.live.pump import LONGEST_FRAME, Item
 from burstline.sources.live.reconnect import DroppedError, address, is_final, reconnecting, refusal
 from burstline.sources.platforms.bluesky import POSTS
-from burstline.sources.platforms.found import Fields, microseconds
+from burstline.sources.platforms.found import Fields, iso_time
 
 V1, V2 = "/subscribe", "/xrpc/network.bsky.jetstream.subscribeEvents"
 SERVERS = (
@@ -121,7 +121,7 @@ def _time_of(frame: bytes) -> int:
         timed = _DECODER.decode(frame)
     except (ValueError, RecursionError):
         return 0
-    moment = timed.time_us or microseconds((timed.payload or timed).time)
+    moment = timed.time_us or iso_time((timed.payload or timed).time)
     return moment if 10**15 + _OVERLAP <= moment < 10**16 else 0  # less would be read as a sequence number
 
 

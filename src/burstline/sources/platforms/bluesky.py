@@ -3,7 +3,7 @@
 import msgspec
 
 from burstline.posts import MINUTE
-from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, inside, microseconds
+from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, inside, iso_time
 
 POSTS = "app.bsky.feed.post"
 _CLOCK_SKEW = 2 * MINUTE
@@ -104,7 +104,7 @@ def _read_frame(frame: _Frame, gone: Deletions) -> Post | bool:
         return True
     # Not the record's own time, which is whatever the client wrote.
     time = str(event.time_us) if event.time_us else event.time
-    edited = (event.time_us or microseconds(time)) if commit.operation == "update" else 0
+    edited = (event.time_us or iso_time(time)) if commit.operation == "update" else 0
     return _post(event.did, commit.rkey, time, commit.record or _Record(), edited)
 
 
@@ -119,7 +119,7 @@ def _read_view(view: _View, _: Deletions) -> Post | bool:
         return False
     # The client writes the time, but a post cannot be much later than the moment when it was seen.
     time = record.created_at
-    if view.indexed_at and not 0 < microseconds(time) <= microseconds(view.indexed_at) + _CLOCK_SKEW:
+    if view.indexed_at and not 0 < iso_time(time) <= iso_time(view.indexed_at) + _CLOCK_SKEW:
         time = view.indexed_at
     return _post(view.author.did if view.author else did, key, time, record)
 

@@ -1,17 +1,17 @@
 """What a platform makes of one record."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import msgspec
 
+from burstline.posts import microseconds
+
 Record: TypeAlias = dict[str, Any]
 T = TypeVar("T")
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Fields(msgspec.Struct, gc=False):
@@ -63,7 +63,7 @@ def unescaped(text: str) -> str:
 def inside(record: object, *keys: str) -> Any:
     """The value under these keys, one within the other, or None."""
     for key in keys:
-        record = record.get(key) if isinstance(record, dict) else None
+        record = record.get(key) if isinstance(record, dict | Mapping) else None
     return record
 
 
@@ -71,10 +71,10 @@ def objects(value: object) -> list[Record]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def microseconds(time: str | None) -> int:
+def iso_time(time: str | None) -> int:
     """Unix microseconds, or 0 for what is no ISO time. One without a zone is in UTC, on any machine."""
     try:
         moment = datetime.fromisoformat(time or "")
     except ValueError:
         return 0
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
+    return microseconds(moment.replace(tzinfo=moment.tzinfo or UTC))

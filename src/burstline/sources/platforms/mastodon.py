@@ -2,7 +2,7 @@
 
 import msgspec
 
-from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, microseconds
+from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, iso_time
 
 
 class _Account(Fields):
@@ -52,7 +52,7 @@ def _read(status: _Status, gone: Deletions) -> Post | bool:
         str(status.in_reply_to_id) if status.in_reply_to_id else None,
         links,
         str(status.id) if status.id else None,
-        microseconds(status.edited_at) if status.edited_at else 0,
+        iso_time(status.edited_at) if status.edited_at else 0,
     )
 
 

@@ -12,7 +12,7 @@ import polars as pl
 from burstline.atomic import replacing
 from burstline.wikipedia.dumps import counting, markup
 from burstline.wikipedia.dumps.pages import Part, Site, batches
-from burstline.workers import ahead
+from burstline.workers import threads, through
 
 SMOOTHING = 1  # imagined articles that contain a phrase without linking it
 
@@ -63,7 +63,8 @@ def read_part(work: Path, number: int, part: Part, site: Site) -> int:
         _save(markup.visible(texts).to_frame("text"), _path(work, "text", shard))
         return len(texts)
 
-    return sum(ahead(save, enumerate(batches(part))))
+    with threads(1) as saver:
+        return sum(through(saver, save, enumerate(batches(part))))
 
 
 def gather_links(work: Path, keys: KeyRange, fewest: int) -> int:
