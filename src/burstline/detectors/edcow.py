@@ -4,23 +4,26 @@ docs/edcow.md says which of these constants are unconfirmed, and where this depa
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pywt
 from scipy import sparse, special
 
 from burstline.arrays import Array, row_of_items
 from burstline.detectors.contract import State
 from burstline.detectors.describe import Finding, describe
+from burstline.detectors.windowed import read_again
 from burstline.detectors.windows import Span
 from burstline.events import NAMING_SEGMENTS, Event
 from burstline.hashing import number
 from burstline.posts import Posts
-from burstline.text.tokens import Tokens, tokenise
-from burstline.text.words import NOT_CONTENT, words_of
+from burstline.text.tokens import tokenise
+from burstline.text.words import NOT_CONTENT, Words, words_of
 
 _SLICES = 144  # of a window: ten minutes in a day
 _BLOCK = 8  # slices, the method's delta
@@ -41,8 +44,7 @@ class LiveEdcow:
         self._zone = zone
 
     def test(self, posts: Posts, span: Span) -> list[Event]:
-        languages = posts["language"].to_numpy()
-        return detect_window(posts, tokenise(posts["text"]), languages, span.start, span.end, self._zone)
+        return detect_window(posts, read_again(posts), span, self._zone)
 
     def save(self) -> State:
         return {}
@@ -51,18 +53,22 @@ class LiveEdcow:
         pass
 
 
-def detect_window(
-    posts: Posts, tokens: Tokens, languages: Array, start: int, end: int, zone: ZoneInfo
-) -> list[Event]:
-    words = words_of(tokens, languages, spans=True)
-    content = np.flatnonzero(words.flags & NOT_CONTENT == 0)
-    ids, first = number(words.keys[content])
-    holders = _marks(ids, row_of_items(words.offsets)[content], (len(first), len(posts)))
+class _Vocabulary(NamedTuple):
+    """A window's content words."""
+
+    keys: Array
+    holders: sparse.csr_array  # 1 where a post, by column, has a word, by row
+    languages: Array  # by post
+
+
+def detect_window(posts: Posts, batches: Iterable[Words], span: Span, zone: ZoneInfo) -> list[Event]:
+    start, end = span.start, span.end
+    keys, holders, languages = _vocabulary(batches)
     uses = np.diff(holders.indptr)
     frequent = np.argsort(-uses, kind="stable")[: max(np.count_nonzero(uses >= _MIN_POSTS), _FEWEST_WORDS)]
     if len(frequent) < 2:
         return []
-    holders, examples = holders[frequent], content[first[frequent]]
+    holders, keys = holders[frequent], keys[frequent]
 
     slices = (posts["time"].to_physical().to_numpy() - start) * _SLICES // (end - start)
     counts = (holders @ _marks(np.arange(len(posts)), slices, (len(posts), _SLICES))).toarray()
@@ -72,10 +78,38 @@ def detect_window(
     for group, score in _significant_groups(_word_graph(signals)):
         members = np.flatnonzero(holders[group].sum(axis=0) >= 2)
         if len(members) >= _MIN_POSTS:
-            names = [bytes(tokens.text[a:b]).decode().lower() for a, b in words.spans[examples[group]]]
-            key = int(words.keys[examples[group[0]]]) ^ start % 2**64
-            findings.append(Finding(key, end, score, members, names[:NAMING_SEGMENTS]))
-    return describe(findings, posts, words.languages, zone)
+            named = group[:NAMING_SEGMENTS]
+            examples = holders.indices[holders.indptr[named]]
+            names = _spelled(keys[named], posts["text"].gather(examples), languages[examples])
+            findings.append(Finding(int(keys[group[0]]) ^ start % 2**64, end, score, members, names))
+    return describe(findings, posts, languages, zone)
+
+
+def _vocabulary(batches: Iterable[Words]) -> _Vocabulary:
+    parts = []
+    for words in batches:  # numbering each batch's words first keeps the memory small
+        content = words.flags & NOT_CONTENT == 0
+        ids, first = number(keys := words.keys[content])
+        marks = _marks(row_of_items(words.offsets)[content], ids, (len(words.languages), len(first)))
+        parts.append((keys[first], marks, words.languages))
+    own_keys, own_marks, languages = zip(*parts, strict=True)
+    ids, first = number(keys := np.concatenate(own_keys))
+    own_ids = np.split(ids, np.cumsum([len(some) for some in own_keys])[:-1])
+    by_post = [
+        sparse.csr_array((marks.data, shared[marks.indices], marks.indptr), (marks.shape[0], len(first)))
+        for marks, shared in zip(own_marks, own_ids, strict=True)
+    ]
+    return _Vocabulary(keys[first], sparse.vstack(by_post).T.tocsr(), np.concatenate(languages))
+
+
+def _spelled(keys: Array, texts: pl.Series, languages: Array) -> list[str]:
+    """Each word as its own one of these posts first writes it."""
+    tokens = tokenise(texts)
+    words = words_of(tokens, languages, spans=True)
+    owners = row_of_items(words.offsets)
+    places = np.flatnonzero((words.keys == keys[owners]) & (words.flags & NOT_CONTENT == 0))
+    spans = words.spans[places[np.searchsorted(owners[places], np.arange(len(keys)))]]
+    return [bytes(tokens.text[start:end]).decode().lower() for start, end in spans]
 
 
 def entropy_rises(signals: Array) -> Array:

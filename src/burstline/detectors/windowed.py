@@ -1,6 +1,6 @@
 """Running a method that works by window on a live stream: a window is tested when the next one begins."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Protocol
 from zoneinfo import ZoneInfo
@@ -11,10 +11,11 @@ import polars as pl
 
 from burstline.detectors.archive import Archive
 from burstline.detectors.contract import NO_MERGES, Describing, Placement, State
-from burstline.detectors.windows import Span, spans
+from burstline.detectors.windows import BATCH, Span, spans
 from burstline.events import Event
 from burstline.posts import Posts
-from burstline.text.words import Words
+from burstline.text.tokens import tokenise
+from burstline.text.words import Words, words_of
 
 _OPEN = np.zeros(1, np.int64)  # the archive holds the open window as its only story
 
@@ -26,6 +27,12 @@ class WindowMethod(Protocol):
     def save(self) -> State: ...
 
     def restore(self, state: State) -> None: ...
+
+
+def read_again(posts: pl.DataFrame) -> Iterator[Words]:
+    """The words of a window's posts, batch by batch, in the languages that they were first read in."""
+    for batch in posts.iter_slices(BATCH):
+        yield words_of(tokenise(batch["text"]), batch["language"].to_numpy())
 
 
 class Windowed:

@@ -10,6 +10,8 @@ import polars as pl
 
 from burstline.posts import DAY, HOUR, MICROSECOND, SECOND, Posts, moment
 
+BATCH = 65_536  # posts; fixed, because Twevent counts an n-gram only in the batches that repeat it
+
 _MONDAY = 4 * DAY  # the first after 1970 began; weeks count from it
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from functools import partial
 
 from burstline.detectors.edcow import detect_window
-from burstline.detectors.windows import spans
+from burstline.detectors.windows import BATCH, spans
 from burstline.events import Event
 from burstline.run.parts import Period, reported, whole
 from burstline.settings import Settings, duration, zone
-from burstline.text.tokens import tokenise
 from burstline.text.words import WordReader
 from burstline.workers import Mapper
 
@@ -22,8 +21,9 @@ def run(periods: Iterable[Period], settings: Settings, mapper: Mapper) -> tuple[
 
 def _test(settings: Settings, period: Period) -> list[Event]:
     length, local = duration(settings.window or "1d"), zone(settings.timezone)
-    posts, reader, events = whole(period), WordReader(settings.lang), []
-    for start, end, first, stop in spans(posts, length, local):
-        tokens = tokenise((window := posts[first:stop])["text"])
-        events += detect_window(window, tokens, reader.languages(tokens, window["lang"]), start, end, local)
+    posts, reader, events = whole(period), WordReader(settings.lang, stems=False), []
+    for span in spans(posts, length, local):
+        window = posts[span.first : span.stop]
+        batches = (reader.read(batch["text"], batch["lang"]) for batch in window.iter_slices(BATCH))
+        events += detect_window(window, batches, span, local)
     return events

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 import polars as pl
 
 from burstline import progress
-from burstline.detectors.windows import periods
+from burstline.detectors.windows import BATCH, periods
 from burstline.posts import Posts
 from burstline.settings import Settings, duration, zone
 from burstline.sources import Stream
@@ -32,8 +32,6 @@ def held(value: T) -> Handle[T]:
 def cut_periods(
     stream: Stream, settings: Settings, keep: Callable[[Posts], Handle[Posts]] = held
 ) -> Iterator[Period]:
-    from burstline.detectors.twevent.method import BATCH
-
     for posts in periods(stream.batches(BATCH), duration(settings.window or "1d"), zone(settings.timezone)):
         yield [keep(batch) for batch in posts.iter_slices(BATCH)]
 

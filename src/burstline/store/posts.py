@@ -52,9 +52,10 @@ def add(
         key=keys_of(posts["id"]),
         loose_since=believed,
     )
+    filled = {column.name: column.to_list() for column in rows if column.count()}  # a None is slow to bind
     db.executemany(
-        f"INSERT INTO posts ({', '.join(rows.columns)}) VALUES ({', '.join('?' * rows.width)})",
-        zip(*(column.to_list() for column in rows), strict=True),
+        f"INSERT INTO posts ({', '.join(filled)}) VALUES ({', '.join('?' * len(filled))})",
+        zip(*filled.values(), strict=True),
     )
     for step in VOLUME_STEPS:
         db.executemany(

@@ -50,12 +50,12 @@ class WordReader:
         parts = []
         for first in range(0, max(len(texts), 1), _AT_ONCE):
             tokens = tokenise(texts.slice(first, _AT_ONCE))
-            languages = self.languages(tokens, None if tags is None else tags.slice(first, _AT_ONCE))
+            languages = self._languages(tokens, None if tags is None else tags.slice(first, _AT_ONCE))
             parts.append(words_of(tokens, languages, stems=self._stems))
         offsets, *columns = zip(*parts, strict=True)
         return Words(joined_offsets(offsets), *map(np.concatenate, columns))
 
-    def languages(self, tokens: Tokens, tags: pl.Series | None = None) -> Array:
+    def _languages(self, tokens: Tokens, tags: pl.Series | None = None) -> Array:
         if self._language is None:
             return infer(tokens, tags, self.history)
         return np.full(len(tokens.reposts), self._language, np.int8)

@@ -7,16 +7,15 @@ import polars as pl
 
 from burstline.detectors.contract import State
 from burstline.detectors.twevent.bursts import Usage
-from burstline.detectors.twevent.method import BATCH, Parameters, detect_window
+from burstline.detectors.twevent.method import Parameters, detect_window
 from burstline.detectors.twevent.window import segment_batch
+from burstline.detectors.windowed import read_again
 from burstline.detectors.windows import Span
 from burstline.events import Event
 from burstline.hashing import find_all
 from burstline.text.counts import Counts, add_up
 from burstline.text.ngrams import count_ngrams
 from burstline.text.phrase_model import PhraseModel
-from burstline.text.tokens import tokenise
-from burstline.text.words import words_of
 from burstline.wikipedia.phrases import load_phrases
 
 _HALF_LIFE = timedelta(days=7)
@@ -31,10 +30,7 @@ class LiveTwevent:
         self._past = {"ngrams": add_up([]), "segments": add_up([])}
 
     def test(self, posts: pl.DataFrame, span: Span) -> list[Event]:
-        batches = [
-            words_of(tokenise(batch["text"]), batch["language"].to_numpy())
-            for batch in posts.iter_slices(BATCH)
-        ]
+        batches = list(read_again(posts))
         ngrams, earlier = add_up([self._past["ngrams"], *map(count_ngrams, batches)]), self._past["segments"]
         model = PhraseModel.of(load_phrases(self._parameters.wiki), ngrams)
         parts, used = zip(

@@ -26,7 +26,6 @@ from burstline.text.spelling import Spelled
 from burstline.wikipedia.phrases import Wiki
 from burstline.workers import Mapper, in_parallel
 
-BATCH = 65_536  # posts; fixed, because an n-gram is counted only in the batches that repeat it
 _LARGE = 500_000  # posts; so large a window is one of few, and needs the cores to itself
 
 
