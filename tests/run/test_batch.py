@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 
 from burstline import BurstlineError, detect
-from burstline.detectors.twevent import method as twevent
 from burstline.evaluation import simulate as sim
 from burstline.evaluation.detections import to_detections
 from burstline.evaluation.scores import score_events
@@ -70,7 +69,7 @@ def test_the_score_of_a_worked_example(method, bonus):
 
 @pytest.mark.parametrize("method", ["fused", "twevent"])
 def test_threads_and_row_order_do_not_change_a_byte(stream, tmp_path, monkeypatch, method):
-    monkeypatch.setattr(twevent, "BATCH", 2000)
+    monkeypatch.setattr("burstline.run.parts.BATCH", 2000)
     written = set()
     for threads in (1, 2, 8):
         monkeypatch.setattr(os, "cpu_count", lambda threads=threads: threads)

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import inner, kernel, prefetch, signed
+from burstline.arrays import Array, aligned_zeros
+from burstline.compiled import inner, kernel, prefetch, signed, unsigned
 from burstline.detectors.first_story.hyperplanes import BITS, TABLES
 from burstline.detectors.first_story.vectors import WIDTH, Vectors
+from burstline.simd import LANES, load, shifted, store, total, where
 
 MEMORY = 1 << 18  # posts; post n lies in slot n % MEMORY until a later one takes it
 CLOSE = 0.5  # the cosine that a post must pass to be old news: one minus the paper's t
@@ -16,7 +17,6 @@ _COMPARED = 3 * TABLES
 _RECENT = 2000
 _LINKED = 2048  # at least _RECENT, and quicker to divide by
 _CHAINS = 1 << 16
-_SKETCH = 1 << 12
 
 
 class Index(NamedTuple):
@@ -29,7 +29,8 @@ class Index(NamedTuple):
 
     @classmethod
     def new(cls) -> "Index":
-        tables = np.full((TABLES, 1 << BITS, _DEPTH), MEMORY, np.int32)
+        tables = aligned_zeros((TABLES, 1 << BITS, _DEPTH), np.int32)
+        tables[:] = MEMORY
         return cls(tables, np.full(_CHAINS, -1, np.int64), np.zeros(_LINKED * WIDTH, np.int64))
 
 
@@ -40,8 +41,8 @@ class _Space(NamedTuple):
     found: Array
     chosen: Array
     tally: Array  # how many slots have each number of votes
-    sketch: Array  # the post's weights, by its terms' low bits
     sums: Array
+    places: Array  # 0, 1, 2 ... along a row
 
 
 def search(vectors: Vectors, buckets: Array, first: int, kept: Vectors, index: Index) -> tuple[Array, Array]:
@@ -50,7 +51,8 @@ def search(vectors: Vectors, buckets: Array, first: int, kept: Vectors, index: I
     space = _Space(
         np.zeros(MEMORY + 1, np.uint8),
         *np.zeros((3, TABLES * _DEPTH + 1), np.uint32),
-        *np.zeros((2, _SKETCH), np.float32),
+        np.zeros(_LINKED, np.float32),
+        np.arange(WIDTH, dtype=np.uint32),
     )
     _search(vectors, buckets, first, kept, index, space, slots, cosines)
     return slots, cosines
@@ -71,12 +73,11 @@ def _search(
         number, size = first + post, new.sizes[post]
         terms, weights = new.terms[post, :size], new.weights[post, :size]
         if size:
-            count = _vote(buckets[post], number % MEMORY, index.tables, space)
+            count = _vote(
+                buckets[post], buckets[min(post + 1, len(buckets) - 1)], number % MEMORY, index.tables, space
+            )
             count = _most_voted(count, space)
             slot, cosine = _nearest_chosen(terms, weights, count, kept, space)
-            if post + 1 < len(buckets):
-                for table in range(TABLES):
-                    prefetch(index.tables, ((table << BITS) + buckets[post + 1, table]) * _DEPTH)
             if cosine <= CLOSE:
                 slot, cosine = _nearest_recent(terms, weights, number, kept, index, space.sums, slot, cosine)
             slots[post], cosines[post] = slot, min(cosine, 1)
@@ -84,19 +85,19 @@ def _search(
 
 
 @inner
-def _vote(buckets: Array, own: int, tables: Array, space: _Space) -> int:
+def _vote(buckets: Array, following: Array, own: int, tables: Array, space: _Space) -> int:
     """List the posts in these buckets, and put the new post at the front of each."""
-    count = np.uint32(0)
+    count = unsigned(0)
     for table in range(TABLES):
-        bucket, newer = tables[table, buckets[table]], np.uint32(own)
+        prefetch(tables, ((table << BITS) + following[table]) * _DEPTH)
         for place in range(_DEPTH):
-            slot = np.uint32(bucket[place])
-            bucket[place], newer = newer, slot
-            if slot != MEMORY:
-                votes = space.votes[slot]
-                space.found[count], space.votes[slot] = slot, min(votes + 1, TABLES)
-                count = np.uint32(count + (votes == 0))
-    return int(count)
+            slot = np.uint32(tables[table, buckets[table], place])
+            votes = space.votes[slot]
+            space.found[count], space.votes[slot] = slot, min(votes + 1, TABLES) * (slot != MEMORY)
+            count += unsigned((votes == 0) & (slot != MEMORY))
+        start = ((table << BITS) + buckets[table]) * _DEPTH
+        store(tables, start, shifted(load(tables, start, _DEPTH), own))
+    return signed(count)
 
 
 @inner
@@ -127,40 +128,23 @@ def _most_voted(count: int, space: _Space) -> int:
 def _nearest_chosen(
     terms: Array, weights: Array, count: int, kept: Vectors, space: _Space
 ) -> tuple[int, float]:
-    for at in range(len(terms)):
-        space.sketch[terms[at] & np.uint32(_SKETCH - 1)] += weights[at]
     nearest, best = -1, 0.0
     for i in range(count):
         soon = space.chosen[min(i + 12, count - 1)]
         prefetch(kept.sizes, soon)
-        for half in (0, WIDTH // 2):
-            prefetch(kept.terms, soon * WIDTH + half)
-            prefetch(kept.weights, soon * WIDTH + half)
-        slot = space.chosen[i]
-        # Terms that share a place in the sketch can only raise this, so it bounds the cosine.
-        bound = np.float32(0)
-        for at in range(kept.sizes[slot]):
-            bound += space.sketch[kept.terms[slot, at] & np.uint32(_SKETCH - 1)] * kept.weights[slot, at]
-        if bound > best:
-            cosine = _cosine(terms, weights, space.sketch, kept, slot)
-            if cosine > best:
-                nearest, best = signed(slot), cosine
-    for at in range(len(terms)):
-        space.sketch[terms[at] & np.uint32(_SKETCH - 1)] = 0
+        prefetch(kept.terms, soon * WIDTH)
+        prefetch(kept.weights, soon * WIDTH)
+        slot, cosine = space.chosen[i], 0.0
+        for first in range(0, kept.sizes[slot], LANES):
+            start = slot * WIDTH + first
+            keys, theirs = load(kept.terms, start, LANES), load(kept.weights, start, LANES)
+            ours = theirs * 0
+            for at in range(len(terms)):
+                ours = where(keys == terms[at], weights[at], ours)
+            cosine += total(where(load(space.places, first, LANES) < kept.sizes[slot], ours * theirs, 0))
+        if cosine > best:
+            nearest, best = signed(slot), cosine
     return nearest, best
-
-
-@inner
-def _cosine(terms: Array, weights: Array, sketch: Array, kept: Vectors, slot: int) -> float:
-    cosine = 0.0
-    for theirs in range(kept.sizes[slot]):
-        term = kept.terms[slot, theirs]
-        if sketch[term % _SKETCH]:
-            for ours in range(len(terms)):
-                if terms[ours] == term:
-                    cosine += weights[ours] * kept.weights[slot, theirs]
-                    break
-    return cosine
 
 
 @inner

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
+from burstline.arrays import Array, aligned_zeros
 from burstline.compiled import inner, kernel, prefetch
 from burstline.text.tokens import LINK, MENTION
 from burstline.text.words import Words
@@ -25,7 +25,9 @@ class Vectors(NamedTuple):
     @classmethod
     def new(cls, rows: int) -> "Vectors":
         shape = (rows, WIDTH)
-        return cls(np.zeros(rows, np.uint8), np.zeros(shape, np.uint32), np.zeros(shape, np.float32))
+        return cls(
+            np.zeros(rows, np.uint8), aligned_zeros(shape, np.uint32), aligned_zeros(shape, np.float32)
+        )
 
 
 class Frequencies(NamedTuple):
