@@ -49,7 +49,11 @@ def kernel(function: F) -> F:
 
 def inner(function: F) -> F:
     """Compile a function that only kernels call. Calling it from Python is a crash."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    # Numba would compile it once more for each constant that it is called with, such as a count's first 0.
+    typed = compiled.get_call_template
+    compiled.get_call_template = lambda given, named: typed([*map(numba.types.unliteral, given)], named)
+    return cast(F, compiled)
 
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:

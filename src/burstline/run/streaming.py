@@ -15,6 +15,7 @@ from burstline.text.words import WordReader, Words
 from burstline.workers import threads, through
 
 BATCH = 32_768
+_LEAD = 5  # batches; enough to go on with while the helper describes a large event
 
 
 class Replay(NamedTuple):
@@ -39,7 +40,7 @@ def replay(
 
     def follow(helper: Executor) -> Iterator[Describing]:
         done = 0
-        for posts, words in through(helper, read, stream.batches(BATCH)):
+        for posts, words in through(helper, read, stream.batches(BATCH), lead=_LEAD):
             progress.report("Finding events", done / stream.summary.posts)
             placements.append(detector.add(posts, words))
             if observe:
@@ -49,5 +50,5 @@ def replay(
 
     # Only the detector must go post by post. A helper reads before it, and describes after it.
     with threads(1) as helper:
-        events = [event for some in through(helper, call, follow(helper)) for event in some]
+        events = [event for some in through(helper, call, follow(helper), lead=_LEAD) for event in some]
     return Replay(events + detector.finish(), detector.notes(), placements)
