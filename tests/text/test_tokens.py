@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from burstline.run.segment import segment_text
+from burstline.text import tokens as module
 from burstline.text.tokens import LINK, MENTION, STARTS, tokenise
 from burstline.text.words import WordReader, words_of
 from tests.naive import kernels
@@ -132,3 +133,24 @@ def test_a_huge_repetitive_text_is_read(unit):
     tokens = tokenise(pl.Series([unit * 200_000 + " end"]))
     assert tokens.offsets[-1] == len(tokens.keys)
     assert tokens.keys[-1] == keys("end")[0]
+
+
+def test_the_short_way_for_plain_words_agrees_with_the_rules(monkeypatch):
+    rng = random.Random(0)
+    pieces = [
+        *"  ,.:/@#-'&_!é7\0\n",
+        "RT",
+        "a",
+        "Fire",
+        "www",
+        "com",
+        "http",
+        "extraordinarily",
+        "&amp;",
+        "東",
+    ]
+    texts = pl.Series(["".join(rng.choices(pieces, k=rng.randrange(12))) for _ in range(20_000)])
+    quick = tokenise(texts)
+    monkeypatch.setattr(module, "_endings", lambda: np.full((256, 256), module._UNSURE, np.uint8))
+    for found, expected in zip(quick, tokenise(texts), strict=True):
+        assert np.array_equal(found, expected)

@@ -59,8 +59,6 @@ def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["version"] > VERSION:
                 raise BurstlineError(f"{path} was saved by a newer Burstline. Upgrade to load it.")
-            if manifest["version"] < VERSION:
-                raise BurstlineError(f"{path} was saved by an older Burstline. Start a new detector.")
             state: State = {}
             for name, pieces in manifest["parts"].items():
                 tables = (pl.read_parquet(archive.read(f"{name}/{number}")) for number in range(pieces))

@@ -48,9 +48,12 @@ class _Space(NamedTuple):
 def search(vectors: Vectors, buckets: Array, first: int, kept: Vectors, index: Index) -> tuple[Array, Array]:
     """Look up and remember posts numbered from `first`: each neighbour's slot, or -1, and its cosine."""
     slots, cosines = np.full(len(buckets), -1, np.int64), np.zeros(len(buckets), np.float32)
+    found, chosen, tally = np.zeros((3, TABLES * _DEPTH + 1), np.uint32)
     space = _Space(
         np.zeros(MEMORY + 1, np.uint8),
-        *np.zeros((3, TABLES * _DEPTH + 1), np.uint32),
+        found,
+        chosen,
+        tally,
         np.zeros(_LINKED, np.float32),
         np.arange(WIDTH, dtype=np.uint32),
     )

@@ -75,12 +75,13 @@ def candidates(index: Index, stories: Stories, terms: Array, weights: Array, own
     kept = unsigned(0)
     for term in terms:
         for slot in index.lists[list_of(term), :LANES]:
-            score, heft = index.scores[slot], index.heft[slot]
-            index.scores[slot] = 0
-            index.ranks[kept] = (score & _TERM - 1) * (7 + 3 * min(heft, 6)) * SLOTS + slot
-            kept += unsigned(score >= _TERM << (heft < 3))  # one shared term with a tiny story is chance
+            score, index.scores[slot] = index.scores[slot], 0
+            index.ranks[kept] = score * SLOTS + slot  # the count of terms overflows, and is not missed
+            kept += unsigned(score >= _TERM << (index.heft[slot] < 3))  # one term with a tiny story is chance
     best = load(index.ranks, 0, CANDIDATES) * 0
-    for rank in index.ranks[:kept]:  # an insertion sort, without a branch
+    for entry in index.ranks[:kept]:  # an insertion sort, without a branch
+        slot, weight = entry % SLOTS, entry // SLOTS % _TERM
+        rank = weight * (7 + 3 * min(index.heft[slot], 6)) * SLOTS + slot
         above = shifted(best, 0xFFFFFFFF)
         lesser = where(above < rank, above, rank)
         best = where(best > lesser, best, lesser)

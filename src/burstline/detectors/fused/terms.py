@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.compiled import kernel, prefetch
+from burstline.compiled import choose, kernel, prefetch, signed, unsigned
 from burstline.detectors.fused.history import (
     CELLS,
     ROWS,
@@ -17,6 +17,7 @@ from burstline.detectors.fused.history import (
     volume,
 )
 from burstline.detectors.fused.tuning import Tuning
+from burstline.simd import bits, load, shifted
 from burstline.text.tokens import LINK, MENTION, NUMBER, WEAK
 from burstline.text.words import Words
 
@@ -59,31 +60,31 @@ def weigh(words: Words, first: int, stop: int, history: History, tuning: Tuning,
     for post in range(first, stop):
         begin, squares, wording, worded = count, 0.0, np.uint32(0), 0
         recent_posts = history.seen[0] - history.posts[lately % ROWS]
-        for i in range(words.offsets[post], words.offsets[post + 1]):
-            soon = words.stems[min(i + _AHEAD, len(words.stems) - 1)] & (CELLS - 1)
+        taken = load(running, 0, MOST_TERMS) * 0
+        for i in range(unsigned(words.offsets[post]), unsigned(words.offsets[post + 1])):
+            soon = words.stems[unsigned(min(signed(i) + _AHEAD, len(words.stems) - 1))] & (CELLS - 1)
             for totals in (at_start, at_settled, at_lately, running):
                 prefetch(totals, soon)
-            term, flags, general = max(words.stems[i], np.uint32(1)), words.flags[i], words.frequencies[i]
+            term, flags = max(words.stems[i], np.uint32(1)), words.flags[i]
             skipped = (flags & LINK != 0) | (flags & (WEAK | NUMBER) == WEAK) | (count - begin == MOST_TERMS)
-            for earlier in range(begin, count):
-                skipped |= out.keys[earlier] == term
-            if skipped:
-                continue
+            kept = ~skipped & (bits(taken == term) == 0)
+            taken = choose(kept, shifted(taken, term), taken)
+            out.keys[unsigned(count)], out.frequencies[unsigned(count)] = term, words.frequencies[i]
+            telling = kept & (worded < _WORDING_TERMS) & (flags & MENTION == 0)
+            count, wording, worded = count + kept, np.uint32(wording + term * telling), worded + telling
+        for i in range(unsigned(begin), unsigned(count)):
+            term, general = out.keys[i], out.frequencies[i]
             share = language_scale * max(general, _RAREST) + stream_scale * between(
                 at_start, at_settled, term
             )
             weight = 1 - np.log(np.float32(share))
             usual = between(at_start, at_lately, term) + PRIOR_POSTS * WORDS_PER_POST * general + 0.3
             surge = (between(at_lately, running, term) + 1) / (recent_posts * usual / usual_posts + 1)
-            if surge > 1:
-                rise = min(np.log(np.float32(surge)), 3)
-                weight *= 1 + tuning.surge_weight * rise
-                out.surges[post] = max(out.surges[post], rise)
-            out.keys[count], out.weights[count], out.frequencies[count] = term, weight, general
-            count, squares = count + 1, squares + weight * weight
-            if worded < _WORDING_TERMS and not flags & MENTION:
-                wording, worded = np.uint32(wording + term), worded + 1
-        for i in range(begin, count):
+            rise = min(max(np.log(np.float32(surge)), 0), 3)
+            weight *= 1 + tuning.surge_weight * rise
+            out.weights[i], out.surges[post] = weight, max(out.surges[post], rise)
+            squares += weight * weight
+        for i in range(unsigned(begin), unsigned(count)):
             out.weights[i] *= 1 / np.sqrt(squares)
             for cell in cells(out.keys[i]):
                 running[cell] += 1
