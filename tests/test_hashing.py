@@ -15,3 +15,9 @@ def test_numbering_matches_its_twin(size):
 def test_keys_that_all_want_the_last_bucket_are_told_apart():
     keys = np.array([i << 32 | 0xFFFFFFFF for i in range(51)], np.uint64)
     assert find_all(index_of(keys[:50]), keys).tolist() == [*range(50), -1]
+
+
+def test_two_keys_that_look_alike_leave_the_others_their_rows():
+    keys = np.random.default_rng(0).integers(2**64, size=100, dtype=np.uint64)
+    keys[7] = keys[3] ^ np.uint64(1)
+    assert find_all(index_of(keys), keys).tolist() == [*range(7), 3, *range(8, 100)]

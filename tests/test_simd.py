@@ -3,7 +3,19 @@ import numpy as np
 import pytest
 
 from burstline.compiled import choose
-from burstline.simd import LANES, bits, count_bits, greatest, load, lowest_bit, shifted, store, total, where
+from burstline.simd import (
+    LANES,
+    bits,
+    count_bits,
+    greatest,
+    load,
+    lowest_bit,
+    shifted,
+    store,
+    total,
+    where,
+    zeros_like,
+)
 
 
 @numba.njit
@@ -16,7 +28,7 @@ def compared(array, start, value):
 def worked(one, other, out):
     a, b = load(one, 0, LANES), load(other, 0, LANES)
     store(out, 0, a * b + 3 - b)
-    store(out, LANES, where(a > b, a, 7))
+    store(out, LANES, where(a > b, a, 7) + zeros_like(b))
     store(out, 2 * LANES, shifted(a, 9))
 
 

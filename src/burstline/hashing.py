@@ -109,9 +109,15 @@ def enter_all(index: Array, keys: Array, count: int = 0) -> tuple[Array, Array]:
     return rows, first[: _enter_all(index, keys, count, rows, first)]
 
 
+def fill(index: Array, keys: Array) -> None:
+    """Give each of these distinct keys its position as its row, in an empty index."""
+    first = enter_all(index, keys)[1]
+    if len(first) < len(keys):  # about one key in a billion looks like another, and must not shift the rest
+        index[:, _SLOTS:] = np.append(0, first + 1)[index[:, _SLOTS:]]
+
+
 def index_of(keys: Array) -> Array:
-    """An index in which each of these distinct keys has its position as its row."""
-    enter_all(index := empty_index(len(keys)), keys)
+    fill(index := empty_index(len(keys)), keys)
     return index
 
 

@@ -1,8 +1,8 @@
 """Vectors: a few numbers that a kernel works on at once, where numba's own optimiser does not find the way.
 
-A vector takes + - * | & == < and > with a like vector, or with a number that stands for every lane. Its
-numbers are floats or unsigned, and keep their type. Its length
-is a power of two. LLVM finds the instructions for any processor.
+On the left of + - * | & == < or >, a vector takes a like vector, or a number that stands for every lane. Its
+length is a power of two. Its numbers are floats or unsigned, and keep their type. LLVM finds the
+instructions for any processor.
 """
 
 import operator
@@ -101,6 +101,10 @@ def _store(_: Any, array: Any, start: Any, vector: Any) -> Any:
     return types.void(array, types.int64, vector), generate
 
 
+def _zeros_like(_: Any, vector: Any) -> Any:
+    return vector(vector), lambda context, builder, signature, arguments: arguments[0].type(None)
+
+
 def _where(_: Any, truths: Any, yes: Any, no: Any) -> Any:
     kind = no if isinstance(no, _Vector) else yes if isinstance(yes, _Vector) else _Vector(yes, truths.lanes)
 
@@ -151,6 +155,7 @@ load: Callable[[Any, Any, int], Vector] = intrinsic(prefer_literal=True)(_load)
 """So many lanes of a contiguous array, from array.flat[start]. No bounds are checked."""
 
 store: Callable[[Any, Any, Vector], None] = intrinsic(_store)
+zeros_like: Callable[[Vector], Vector] = intrinsic(_zeros_like)
 where: Callable[[Vector, Any, Any], Vector] = intrinsic(_where)
 
 bits: Callable[[Vector], int] = intrinsic(_bits)

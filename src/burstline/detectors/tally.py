@@ -55,7 +55,10 @@ def tally(parts: Sequence[Rows]) -> Tally:
 
 
 def count_holders(rows: Rows, size: int, groups: Array | None = None) -> Array:
-    """For each id in range(size): how many rows hold it or, given each row's group, how many groups do."""
+    """How many rows hold each id or, given each row's group, how many groups do.
+
+    Every id must be in range(size).
+    """
     if groups is None:
         order = marks = np.arange(len(rows.offsets) - 1, dtype=np.uint32)
     else:  # sorting is much faster than argsort, so each row is packed beside its group

@@ -57,7 +57,7 @@ def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
     try:
         with zipfile.ZipFile(expanded(place) if isinstance(place, Path) else place) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
-            if manifest["version"] > VERSION:
+            if manifest["version"] != VERSION:
                 raise BurstlineError(f"{path} was saved by a newer Burstline. Upgrade to load it.")
             state: State = {}
             for name, pieces in manifest["parts"].items():

@@ -10,7 +10,7 @@ from burstline import progress
 from burstline.arrays import Array, aligned_zeros
 from burstline.cache import cached_arrays
 from burstline.compiled import inner
-from burstline.hashing import enter_all, find, index_shape
+from burstline.hashing import fill, find, index_shape
 from burstline.text.frequencies import known_languages, token_frequencies
 
 # Stop words are simply the commonest ones: public lists hold "world" and "fire".
@@ -48,7 +48,7 @@ def lexicon_for(languages: Array) -> Lexicon:
         for language in np.flatnonzero(np.bincount(languages)):
             if not lexicon.loaded[language]:
                 keys, frequencies = _load(known_languages()[language])
-                enter_all(lexicon.indexes[language], keys)
+                fill(lexicon.indexes[language], keys)
                 lexicon.frequencies[language, : len(keys)] = frequencies
                 lexicon.frequencies[language, -1] = UNLISTED_FREQUENCY
                 lexicon.loaded[language] = True

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.arrays import Array
-from burstline.hashing import empty_index, enter_all
+from burstline.hashing import empty_index, enter_all, fill
 from burstline.text.counts import Counts
 
 # Columns of `facts`: uses in the stream; exp(Q(s)) - 1; the share of Wikipedia's running words.
@@ -37,7 +37,7 @@ class PhraseModel(NamedTuple):
             np.zeros((room + 1, FACTS), np.float32),
         )
         size = len(phrases.keys)
-        enter_all(lookup, phrases.keys)
+        fill(lookup, phrases.keys)
         keys[:size], facts[:size, GAIN], facts[:size, SHARE] = (
             phrases.keys,
             np.expm1(phrases.link_probabilities),

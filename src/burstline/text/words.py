@@ -55,7 +55,7 @@ class WordReader:
         offsets, *columns = zip(*parts, strict=True)
         return Words(joined_offsets(offsets), *map(np.concatenate, columns))
 
-    def _languages(self, tokens: Tokens, tags: pl.Series | None = None) -> Array:
+    def _languages(self, tokens: Tokens, tags: pl.Series | None) -> Array:
         if self._language is None:
             return infer(tokens, tags, self.history)
         return np.full(len(tokens.reposts), self._language, np.int8)

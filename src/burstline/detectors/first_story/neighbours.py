@@ -8,7 +8,7 @@ from burstline.arrays import Array, aligned_zeros
 from burstline.compiled import inner, kernel, prefetch, signed, unsigned
 from burstline.detectors.first_story.hyperplanes import BITS, TABLES
 from burstline.detectors.first_story.vectors import WIDTH, Vectors
-from burstline.simd import LANES, load, shifted, store, total, where
+from burstline.simd import LANES, load, shifted, store, total, where, zeros_like
 
 MEMORY = 1 << 18  # posts; post n lies in slot n % MEMORY until a later one takes it
 CLOSE = 0.5  # the cosine that a post must pass to be old news: one minus the paper's t
@@ -141,7 +141,7 @@ def _nearest_chosen(
         for first in range(0, kept.sizes[slot], LANES):
             start = slot * WIDTH + first
             keys, theirs = load(kept.terms, start, LANES), load(kept.weights, start, LANES)
-            ours = theirs * 0
+            ours = zeros_like(theirs)
             for at in range(len(terms)):
                 ours = where(keys == terms[at], weights[at], ours)
             cosine += total(where(load(space.places, first, LANES) < kept.sizes[slot], ours * theirs, 0))

@@ -8,7 +8,19 @@ from burstline.arrays import Array, aligned_zeros
 from burstline.compiled import choose, inner, signed, unsigned
 from burstline.detectors.fused.stories import SLOTS, Stories, fetch, thirds
 from burstline.detectors.fused.terms import MOST_TERMS
-from burstline.simd import LANES, bits, count_bits, greatest, load, lowest_bit, shifted, store, total, where
+from burstline.simd import (
+    LANES,
+    bits,
+    count_bits,
+    greatest,
+    load,
+    lowest_bit,
+    shifted,
+    store,
+    total,
+    where,
+    zeros_like,
+)
 
 LISTS = 1 << 17  # terms that share a list only cost each other places in it
 CANDIDATES = 16  # stories that are compared exactly
@@ -58,7 +70,7 @@ def enlist(index: Index, stories: Stories, slot: int, terms: Array, now: float) 
             load(index.lists, row * 2 * LANES, LANES),
             load(index.lists, (2 * row + 1) * LANES, LANES),
         )
-        ages = claims * -1 + (tick + _MOST_AHEAD)
+        ages = zeros_like(claims) + (tick + _MOST_AHEAD) - claims
         own, free, oldest = bits(slots == slot), bits(slots == 0), bits(ages == greatest(ages))
         at = lowest_bit(choose(own > 0, own, choose(free > 0, free, oldest)))
         index.lists[row, at], index.lists[row, LANES + at] = slot, until & 0xFFFF
@@ -78,7 +90,7 @@ def candidates(index: Index, stories: Stories, terms: Array, weights: Array, own
             score, index.scores[slot] = index.scores[slot], 0
             index.ranks[kept] = score * SLOTS + slot  # the count of terms overflows, and is not missed
             kept += unsigned(score >= _TERM << (index.heft[slot] < 3))  # one term with a tiny story is chance
-    best = load(index.ranks, 0, CANDIDATES) * 0
+    best = zeros_like(load(index.ranks, 0, CANDIDATES))
     for entry in index.ranks[:kept]:  # an insertion sort, without a branch
         slot, weight = entry % SLOTS, entry // SLOTS % _TERM
         rank = weight * (7 + 3 * min(index.heft[slot], 6)) * SLOTS + slot
@@ -97,7 +109,7 @@ def candidates(index: Index, stories: Stories, terms: Array, weights: Array, own
 def overlap(stories: Stories, slot: int, terms: Array, weights: Array) -> tuple[float, int]:
     """The dot product of a vector with a story's centroid, and how many terms they share."""
     keys, theirs = thirds(stories.keys, slot), thirds(stories.weights, slot)
-    first = second = third = theirs[0] * 0
+    first = second = third = zeros_like(theirs[0])
     for i in range(len(terms)):
         first = where(keys[0] == terms[i], weights[i], first)
         second = where(keys[1] == terms[i], weights[i], second)

@@ -17,7 +17,7 @@ from burstline.detectors.fused.history import (
     volume,
 )
 from burstline.detectors.fused.tuning import Tuning
-from burstline.simd import bits, load, shifted
+from burstline.simd import bits, load, shifted, zeros_like
 from burstline.text.tokens import LINK, MENTION, NUMBER, WEAK
 from burstline.text.words import Words
 
@@ -60,7 +60,7 @@ def weigh(words: Words, first: int, stop: int, history: History, tuning: Tuning,
     for post in range(first, stop):
         begin, squares, wording, worded = count, 0.0, np.uint32(0), 0
         recent_posts = history.seen[0] - history.posts[lately % ROWS]
-        taken = load(running, 0, MOST_TERMS) * 0
+        taken = zeros_like(load(running, 0, MOST_TERMS))
         for i in range(unsigned(words.offsets[post]), unsigned(words.offsets[post + 1])):
             soon = words.stems[unsigned(min(signed(i) + _AHEAD, len(words.stems) - 1))] & (CELLS - 1)
             for totals in (at_start, at_settled, at_lately, running):

@@ -117,8 +117,8 @@ def detect_window(
 def _read_examples(
     texts: pl.Series, languages: Array, bursty: EventSegments, model: PhraseModel, parameters: Parameters
 ) -> tuple[Spelled, Array]:
-    """A post for each of these segments, read in full, and where the segment is among all of theirs."""
-    spelled = Spelled.of(texts.gather(bursty.examples), languages[bursty.examples], model, parameters.longest)
-    owners = row_of_items(spelled.segments.offsets)
-    places = np.flatnonzero(spelled.segments.ids == bursty.ids[owners])
-    return spelled, places[np.searchsorted(owners[places], np.arange(len(bursty.ids)))]
+    """The posts where these segments first appear, read in full, and where the segments are among theirs."""
+    posts = np.unique(bursty.examples)
+    spelled = Spelled.of(texts.gather(posts), languages[posts], model, parameters.longest)
+    ids, firsts = np.unique(spelled.segments.ids, return_index=True)
+    return spelled, firsts[np.searchsorted(ids, bursty.ids)]

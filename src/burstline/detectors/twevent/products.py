@@ -11,7 +11,7 @@ import numpy as np
 from burstline.arrays import Array, aligned_zeros
 from burstline.compiled import inner, kernel, prefetch, unsigned
 from burstline.detectors.tally import Rows
-from burstline.simd import LANES, load, store
+from burstline.simd import LANES, load, store, zeros_like
 
 _TILE = 4 * LANES  # columns
 _TOGETHER = 48  # common words
@@ -125,7 +125,7 @@ def _add_common(space: _Space, products: Array) -> None:
             found += unsigned(count > 0)
         own = segment - segment % _TILE
         for column in range(own, width, _TILE):
-            sums = load(products, segment * width + column, _TILE) * 0
+            sums = zeros_like(load(products, segment * width + column, _TILE))
             for i in range(found):
                 sums = sums + load(space.counts, space.listed[i] + column, _TILE) * space.factors[i]
             sums = sums * (0.5 if column == own else 1)  # within that tile, a pair is met from both sides
