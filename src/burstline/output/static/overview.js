@@ -84,6 +84,14 @@ export async function loadOverview(summary, refresh) {
     showDates();
     refresh();
   };
+  const showTimeline = () => {
+    const host = byId("timeline");
+    host.parentNode.hidden = !summary.posts;
+    if (host.parentNode.hidden || host.querySelector(".u-over:active")) return; // a redraw would end the drag
+    const pinned = (marked || ranked).events.slice(0, MARKED);
+    const step = drawTimeline(host, { ...filter, volume: summary.volume, events: pinned, ranks, onZoom });
+    fill(byId("volume-key"), `All posts ${per(step)}`);
+  };
   return () => {
     document.title = `${count(summary.events, "event")} · Burstline`;
     keepingPlace(() => {
@@ -91,13 +99,8 @@ export async function loadOverview(summary, refresh) {
       showList("events", events, ranks);
       showList("ongoing", ongoing, ranks);
       byId("topics").hidden = !ongoing.total;
+      showTimeline();
     });
-    const host = byId("timeline");
-    host.parentNode.hidden = !summary.posts;
-    if (host.parentNode.hidden || host.querySelector(".u-over:active")) return; // a redraw would end the drag
-    const pinned = (marked || ranked).events.slice(0, MARKED);
-    const step = drawTimeline(host, { ...filter, volume: summary.volume, events: pinned, ranks, onZoom });
-    fill(byId("volume-key"), `All posts ${per(step)}`);
   };
 }
 
