@@ -17,6 +17,7 @@ from burstline.atomic import replacing
 from burstline.detectors.contract import State
 from burstline.errors import BurstlineError
 from burstline.paths import expanded
+from burstline.workers import in_parallel
 
 VERSION = 1  # goes up whenever a detector's state changes its shape or meaning
 
@@ -42,9 +43,9 @@ def write(place: Path | BinaryIO, facts: dict[str, Any], state: State) -> None:
         for name, part in state.items():
             if isinstance(part, np.ndarray):
                 arrays[name] = dtype_to_descr(part.dtype), part.shape
-            for number, table in enumerate(_blocks(part) if isinstance(part, np.ndarray) else [part]):
-                table.write_parquet(packed := io.BytesIO(), compression_level=1, statistics=False)
-                archive.writestr(f"{name}/{number}", packed.getbuffer())
+            tables = _blocks(part) if isinstance(part, np.ndarray) else [part]
+            for number, packed in enumerate(in_parallel(_packed, tables)):
+                archive.writestr(f"{name}/{number}", packed)
                 pieces[name] = number + 1
         manifest = {"version": VERSION, "facts": facts, "parts": pieces, "arrays": arrays}
         archive.writestr(_MANIFEST, json.dumps(manifest, default=np.generic.item))
@@ -71,6 +72,11 @@ def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
         raise BurstlineError(
             f"{path} is damaged, or is not a saved detector. Load another copy, or start a new detector."
         ) from None
+
+
+def _packed(table: pl.DataFrame) -> memoryview:
+    table.write_parquet(packed := io.BytesIO(), compression_level=1, statistics=False)
+    return packed.getbuffer()
 
 
 def _blocks(array: Array) -> Iterator[pl.DataFrame]:

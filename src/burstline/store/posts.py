@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from burstline.store.database import listed
 from burstline.store.schema import VOLUME_STEPS
 
 _BATCH = 50_000
+_ROWS_AT_ONCE = 100  # in one INSERT, which is nearly twice as fast as one for each
 _STORED = pl.Schema({**SCHEMA, "time": pl.Int64(), "links": pl.String()})
 _LINKS = pl.Struct({"links": SCHEMA["links"]})
 
@@ -52,17 +54,23 @@ def add(
         key=keys_of(posts["id"]),
         loose_since=believed,
     )
-    filled = {column.name: column.to_list() for column in rows if column.count()}  # a None is slow to bind
-    db.executemany(
-        f"INSERT INTO posts ({', '.join(filled)}) VALUES ({', '.join('?' * len(filled))})",
-        zip(*filled.values(), strict=True),
-    )
+    _insert(db, rows)
     for step in VOLUME_STEPS:
         db.executemany(
             f"INSERT INTO volume VALUES ({step}, ?, ?) "
             "ON CONFLICT DO UPDATE SET posts = posts + excluded.posts",
             (rows["loose_since"].cast(pl.Int64) // step * step).value_counts().iter_rows(),
         )
+
+
+def _insert(db: sqlite3.Connection, rows: pl.DataFrame) -> None:
+    filled = {column.name: column.to_list() for column in rows if column.count()}  # a None is slow to bind
+    # OR FAIL spares SQLite a journal for each statement. The caller's transaction undoes a failure.
+    start = f"INSERT OR FAIL INTO posts ({', '.join(filled)}) VALUES "
+    row, size = f"({', '.join('?' * len(filled))})", _ROWS_AT_ONCE * len(filled)
+    values = chain.from_iterable(zip(*filled.values(), strict=True))
+    while some := list(islice(values, size)):
+        db.execute(start + ", ".join([row] * (len(some) // len(filled))), some)
 
 
 def since(db: sqlite3.Connection, number: int) -> Iterator[pl.DataFrame]:
