@@ -1,4 +1,4 @@
-"""How fast JSON is read, beside polars and a bare json.loads loop. Run: python -m benchmarks.reading"""
+"""How fast files are parsed, beside polars and a bare json.loads loop. Run: python -m benchmarks.reading"""
 
 import io
 import json
@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from burstline.sources.delimited import read_delimited
 from burstline.sources.json_files import read_json
 from burstline.sources.json_records import read_frames
 from burstline.sources.table import POST_COLUMNS
@@ -76,6 +77,9 @@ def ours(data: bytes) -> float:
 def main() -> None:
     rows, tweets, frames = lines(flat, 200_000), lines(tweet, 10_000), lines(frame, 50_000).splitlines()
     print(f"Flat JSON Lines: {ours(rows) / seconds(lambda: pl.read_ndjson(rows)):.2f} times polars' time")
+    table = pl.read_ndjson(rows).write_csv().encode()
+    taken = seconds(lambda: list(read_delimited("posts", iter([table]), POST_COLUMNS)))
+    print(f"Flat CSV: {taken / seconds(lambda: pl.read_csv(table)):.2f} times polars' time")
     loop = seconds(lambda: sum(1 for line in io.BytesIO(tweets) if json.loads(line)))
     print(f"X v1.1: {ours(tweets) / loop:.2f} times a json.loads loop's time")
     print(f"Jetstream: {len(frames) / seconds(lambda: read_frames(frames)):,.0f} frames a second")
