@@ -3,7 +3,7 @@
 import io
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import polars as pl
@@ -70,18 +70,18 @@ def seconds(work: Callable[[], object]) -> float:
     return min(taken)
 
 
-def ours(data: bytes) -> float:
-    return seconds(lambda: list(read_json("posts", iter([data]), POST_COLUMNS)))
+def ours(read: Callable[..., Iterable[object]], data: bytes) -> float:
+    return seconds(lambda: list(read("posts", iter([data]), POST_COLUMNS)))
 
 
 def main() -> None:
     rows, tweets, frames = lines(flat, 200_000), lines(tweet, 10_000), lines(frame, 50_000).splitlines()
-    print(f"Flat JSON Lines: {ours(rows) / seconds(lambda: pl.read_ndjson(rows)):.2f} times polars' time")
     table = pl.read_ndjson(rows).write_csv().encode()
-    taken = seconds(lambda: list(read_delimited("posts", iter([table]), POST_COLUMNS)))
-    print(f"Flat CSV: {taken / seconds(lambda: pl.read_csv(table)):.2f} times polars' time")
+    for_rows, for_table = seconds(lambda: pl.read_ndjson(rows)), seconds(lambda: pl.read_csv(table))
+    print(f"Flat JSON Lines: {ours(read_json, rows) / for_rows:.2f} times polars' time")
+    print(f"Flat CSV: {ours(read_delimited, table) / for_table:.2f} times polars' time")
     loop = seconds(lambda: sum(1 for line in io.BytesIO(tweets) if json.loads(line)))
-    print(f"X v1.1: {ours(tweets) / loop:.2f} times a json.loads loop's time")
+    print(f"X v1.1: {ours(read_json, tweets) / loop:.2f} times a json.loads loop's time")
     print(f"Jetstream: {len(frames) / seconds(lambda: read_frames(frames)):,.0f} frames a second")
 
 
