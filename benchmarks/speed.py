@@ -2,7 +2,7 @@
 
 python -m benchmarks.speed [--method M ...] [--interface I ...] [--stream S ...] [--runs 3] [--cold]
 
-With no options it times every method through every interface on every stream, which takes hours.
+With no options it times every method through every interface on every stream.
 """
 
 import multiprocessing
