@@ -8,9 +8,9 @@ from typing import Any
 
 import polars as pl
 
-from burstline.sources.delimited import read_delimited
-from burstline.sources.json_files import read_json
-from burstline.sources.json_records import read_frames
+from burstline.sources.formats.delimited import read_delimited
+from burstline.sources.formats.json_files import read_json
+from burstline.sources.formats.json_records import read_frames
 from burstline.sources.table import POST_COLUMNS
 
 TEXT = "The river has risen over the lower bridge &amp; the road to the station is shut until morning"

@@ -15,7 +15,7 @@ import click
 import numpy as np
 import polars as pl
 
-from burstline.workers import in_parallel
+from burstline.system.workers import in_parallel
 
 _SYLLABLES = pl.Series([first + second for first in "bcdfghklmnprstvz" for second in "aeiouy"])
 _HEAD = b'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" xml:lang="en">\n'

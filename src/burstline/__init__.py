@@ -10,7 +10,7 @@ __all__ = ["BurstlineError", "Detector", "Event", "Result", "__version__", "dete
 # Loaded on first use, so that the command line starts without polars and numba.
 _MODULES = {
     "BurstlineError": "burstline.errors",
-    "Detector": "burstline.run.incremental",
+    "Detector": "burstline.run.online.detector",
     "Event": "burstline.events",
     "Result": "burstline.result",
     "detect": "burstline.run.batch",
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from burstline.events import Event
     from burstline.result import Result
     from burstline.run.batch import detect
-    from burstline.run.incremental import Detector
+    from burstline.run.online.detector import Detector
     from burstline.sources.stream import read_posts
 else:
 

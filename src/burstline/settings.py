@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from burstline.errors import BurstlineError
-from burstline.paths import expanded
+from burstline.system.paths import expanded
 
 _TWEVENT = ("window", "subwindows", "neighbours", "tau")
 # Each method, with the options that only it takes.

@@ -3,8 +3,8 @@ import threading
 
 from rich.console import Console
 
-from burstline import progress
 from burstline.console import activity
+from burstline.system import progress
 
 
 class Log(io.StringIO):

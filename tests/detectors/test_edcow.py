@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from burstline import detect
-from burstline.detectors.edcow import entropy_rises, significance
+from burstline.detectors.edcow.method import entropy_rises, significance
 from burstline.evaluation.simulate import at, campaign, chatter, combine
 
 

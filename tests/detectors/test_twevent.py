@@ -5,13 +5,13 @@ import numpy as np
 import polars as pl
 import pytest
 
-from burstline.arrays import offsets_of
-from burstline.detectors.authors import author_keys
-from burstline.detectors.headline import most_central
-from burstline.detectors.tally import Rows, count_holders, tally
+from burstline.describe.headline import most_central
 from burstline.detectors.twevent.bursts import Usage, bursty_probability, event_segments, expected_rate
 from burstline.detectors.twevent.clusters import Cluster, event_newsworthiness, mutual_neighbours, realistic
 from burstline.detectors.twevent.similarity import similarities
+from burstline.kernels.arrays import offsets_of
+from burstline.kernels.tally import Rows, count_holders, tally
+from burstline.text.authors import author_keys
 from burstline.text.words import WordReader
 from tests.naive import kernels, twevent
 

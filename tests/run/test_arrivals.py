@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from burstline.posts import DAY, SCHEMA, SECOND, TIME
-from burstline.run.arrivals import Arrivals
+from burstline.run.online.arrivals import Arrivals
 
 START = 20_000 * DAY
 

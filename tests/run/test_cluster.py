@@ -10,8 +10,9 @@ import polars as pl
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 
-from burstline import BurstlineError, cluster, detect
+from burstline import BurstlineError, detect
 from burstline.evaluation import simulate as sim
+from burstline.system import cluster
 from burstline.wikipedia.dumps.build import build
 from tests.wikipedia.test_build import XML
 

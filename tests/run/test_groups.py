@@ -3,7 +3,7 @@ import pytest
 
 from burstline import BurstlineError, detect
 from burstline.evaluation import simulate as sim
-from burstline.run import groups
+from burstline.run.parallel import groups
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import pytest
 
 from burstline import BurstlineError, Detector, detect, read_posts
 from burstline.evaluation import simulate as sim
-from burstline.run import snapshot
+from burstline.run.online import snapshot
 
 OPTIONS = {"fused": {"sensitivity": 1.5}, "first-story": {"min_size": 10, "deferral": timedelta(minutes=3)}}
 

@@ -11,7 +11,7 @@ from burstline.evaluation.simulate import simulate
 from burstline.events import EVENT
 from burstline.posts import SCHEMA
 from burstline.run.batch import ranked
-from burstline.run.live import Live, cursor_of
+from burstline.run.watch.live import Live, cursor_of
 from burstline.settings import Settings
 from burstline.sources.live import Arrival
 from burstline.sources.platforms.found import Deletions

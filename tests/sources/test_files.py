@@ -11,7 +11,7 @@ from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA
 from burstline.settings import ReadOptions
 from burstline.sources import open_stream
-from burstline.sources.blocks import zstd
+from burstline.sources.formats.blocks import zstd
 
 CSV = """id,time,author,text
 1280000000000000001,2024-03-01T10:00:00Z,ana,"Café fire, ""big"" one"

@@ -10,7 +10,8 @@ import xlsxwriter
 
 from burstline import BurstlineError, read_posts
 from burstline.cli import main
-from burstline.sources import blocks, open_stream, spool
+from burstline.sources import open_stream, spool
+from burstline.sources.formats import blocks
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
 POSTS = pl.DataFrame(

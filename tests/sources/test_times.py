@@ -5,7 +5,7 @@ import pytest
 
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
-from burstline.sources.times import read_times
+from burstline.sources.cleaning.times import read_times
 
 MOMENT = datetime(2024, 3, 14, 15, 4, tzinfo=UTC)
 UNIX = int(MOMENT.timestamp())

@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from burstline.run.segment import segment_text
+from burstline.run.explain.segment import segment_text
 from burstline.text import tokens as module
 from burstline.text.tokens import LINK, MENTION, STARTS, tokenise
 from burstline.text.words import WordReader, words_of

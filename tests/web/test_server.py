@@ -22,7 +22,7 @@ from burstline.cli import main
 from burstline.errors import BurstlineError
 from burstline.evaluation.simulate import simulate
 from burstline.posts import SCHEMA
-from burstline.run.live_status import Heartbeat
+from burstline.run.watch.status import Heartbeat
 from burstline.settings import ReadOptions
 from burstline.sources import open_stream
 from burstline.sources.platforms import Deletions

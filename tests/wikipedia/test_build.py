@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 from click.testing import CliRunner
 
-from burstline import progress
 from burstline.cli.wiki import wiki
 from burstline.errors import BurstlineError
+from burstline.system import progress
 from burstline.wikipedia.dumps import build as building
 from burstline.wikipedia.dumps import pages, steps
 from burstline.wikipedia.phrases import load_phrases

@@ -6,7 +6,7 @@ import pytest
 import burstline
 from burstline.evaluation.scripts import Script
 from burstline.evaluation.simulate import at, chatter, combine, event
-from burstline.run.segment import segment_text
+from burstline.run.explain.segment import segment_text
 from burstline.wikipedia.matching import match
 
 ROWS = [

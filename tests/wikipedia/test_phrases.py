@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from burstline.run.segment import segment_text
+from burstline.run.explain.segment import segment_text
 from burstline.text.ngrams import count_ngrams
 from burstline.text.phrase_model import PhraseModel
 from burstline.text.segments import segment

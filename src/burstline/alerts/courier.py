@@ -13,7 +13,7 @@ import httpx
 from burstline.alerts import outbox
 from burstline.alerts.messages import payload
 from burstline.alerts.options import DISCORD, JSON, SLACK, AlertOptions, Webhook
-from burstline.sources.retry import retry_seconds
+from burstline.system.retry import retry_seconds
 from burstline.version import __version__
 from burstline.wording import counted
 

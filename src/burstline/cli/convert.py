@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from burstline import progress
 from burstline.cli.options import read_options
 from burstline.settings import ReadOptions
+from burstline.system import progress
 
 _BATCH = 100_000
 

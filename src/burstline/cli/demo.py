@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 import burstline
-from burstline import progress
 from burstline.cli.detect import run
 from burstline.cli.options import method_option, output_options
+from burstline.system import progress
 
 if TYPE_CHECKING:
     from burstline.result import Result

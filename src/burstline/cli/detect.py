@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import burstline
-from burstline import progress
 from burstline.cli.options import (
     DEFAULT_TOP,
     by_option,
@@ -17,6 +16,7 @@ from burstline.cli.options import (
     settings_options,
 )
 from burstline.settings import require_assignments
+from burstline.system import progress
 
 if TYPE_CHECKING:
     from burstline.result import Result

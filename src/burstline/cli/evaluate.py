@@ -69,8 +69,8 @@ def evaluate(
     from burstline.evaluation.clustering import score_assignments
     from burstline.evaluation.detections import read_detections, to_detections
     from burstline.evaluation.scores import labels_to_find, precision_at, score_events
-    from burstline.paths import expanded
     from burstline.sources import read_labelled
+    from burstline.system.paths import expanded
 
     meanings = dict(_MEANINGS)
     with activity.showing(Console(stderr=True)):

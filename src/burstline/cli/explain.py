@@ -24,7 +24,7 @@ def explain(phrase: str, inputs: Sequence[str], **options: Any) -> None:
 
     from burstline.console import activity
     from burstline.console.explanation import show_explanation
-    from burstline.run.explain import trace
+    from burstline.run.explain.trace import trace
 
     with activity.showing(Console(stderr=True)):
         explanation = trace(phrase, list(inputs), **options)

@@ -14,7 +14,7 @@ def segment(words: tuple[str, ...], lang: str | None, wiki: str | None) -> None:
     from rich.console import Console
 
     from burstline.console import activity, terminal
-    from burstline.run.segment import segment_text
+    from burstline.run.explain.segment import segment_text
 
     with activity.showing(Console(stderr=True)):
         segments = segment_text(" ".join(words), lang, wiki)

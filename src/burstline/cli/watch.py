@@ -79,12 +79,12 @@ def watch(
 
         from burstline.alerts import AlertOptions
         from burstline.console import status
-        from burstline.run import live_loop
         from burstline.run.batch import split_options
+        from burstline.run.watch import loop
         from burstline.sources.live import FeedOptions
 
         reading, settings = split_options(options)
-        chosen = live_loop.WatchOptions(
+        chosen = loop.WatchOptions(
             db=db,
             keep=duration(keep),
             settings=settings,
@@ -101,7 +101,7 @@ def watch(
         log = logging.getLogger("burstline")
         screen = status.Screen(Console(), Console(stderr=True))
         with screen.showing():
-            last = live_loop.watch(list(sources), chosen, screen, stop, under_way)
+            last = loop.watch(list(sources), chosen, screen, stop, under_way)
             log.info("%s", status.farewell(last))
             if serve and not stop.is_set():
                 log.info("Still serving. Ctrl-C stops it.")

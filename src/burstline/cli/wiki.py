@@ -32,9 +32,9 @@ def pageviews(start: str, end: str, folder: str, mirror: str, contact: str | Non
     from rich.console import Console
 
     from burstline.console import activity, terminal
-    from burstline.paths import expanded
     from burstline.settings import ReadOptions
-    from burstline.sources.times import read_bound
+    from burstline.sources.cleaning.times import read_bound
+    from burstline.system.paths import expanded
     from burstline.wikipedia.download import download
 
     try:

@@ -28,7 +28,7 @@ def build(dumps: Sequence[str], folder: str, memory: int, scheduler: str | None)
     from rich.console import Console
 
     from burstline.console import activity, terminal
-    from burstline.paths import expanded
+    from burstline.system.paths import expanded
     from burstline.wikipedia.dumps.build import build as build_table
     from burstline.wording import counted
 

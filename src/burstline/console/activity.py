@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, contextmanager
 
 from rich.console import Console
 
-from burstline import progress
 from burstline.console.terminal import say
+from burstline.system import progress
 from burstline.wording import plain
 
 

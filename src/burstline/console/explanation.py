@@ -8,7 +8,7 @@ from burstline.console.terminal import bars_for, say, wrap
 from burstline.detectors.fused.bursts import LEAST_AUTHORS, LEAST_HISTORY
 from burstline.detectors.fused.journal import Verdict
 from burstline.events import ONGOING, Event
-from burstline.run.explain import Explanation, Story, Usage
+from burstline.run.explain.trace import Explanation, Story, Usage
 from burstline.wording import amount, counted, period
 
 _LONGEST_SAMPLE = 200  # characters

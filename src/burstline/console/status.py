@@ -12,7 +12,7 @@ from rich.text import Text
 
 from burstline import wording
 from burstline.events import EVENT, Event
-from burstline.run.live_status import Heartbeat
+from burstline.run.watch.status import Heartbeat
 from burstline.wording import counted, plain
 
 _LOG_EVERY = 60  # seconds between status lines off a terminal

@@ -11,7 +11,7 @@ from burstline.events import Event
 from burstline.wording import chart, counted, period, plain, size
 
 if TYPE_CHECKING:
-    from burstline.run.segment import ScoredSegment
+    from burstline.run.explain.segment import ScoredSegment
 
 _WIDEST = 110  # longer lines are hard to read, however wide the window
 _HEADLINE_LINES = 2

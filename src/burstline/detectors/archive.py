@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array, offsets_of
-from burstline.detectors.authors import author_keys
 from burstline.detectors.contract import NO_MERGES, Placement, State
-from burstline.hashing import find_all, index_of, spread
+from burstline.kernels.arrays import Array, offsets_of
+from burstline.kernels.hashing import find_all, index_of, spread
 from burstline.posts import SCHEMA, Posts, detached
+from burstline.text.authors import author_keys
 
 _SMALLEST_SWEEP = 500_000  # posts; below this, sweeping costs more than it frees
 _MOST_CHUNKS = 64

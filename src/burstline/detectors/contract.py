@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol, TypeAlias
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
 from burstline.events import Event
+from burstline.kernels.arrays import Array
 from burstline.posts import Posts
 from burstline.text.words import Words
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from burstline.errors import BurstlineError
-from burstline.sources.files import read_file
+from burstline.sources.formats.files import read_file
 from burstline.sources.table import quoted
 
 # The readers of posts insist on a time and a text, so our two required columns take those roles.

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy.special import entr, gammaln
 
-from burstline.arrays import Array
 from burstline.errors import BurstlineError
 from burstline.evaluation.scores import with_labels
+from burstline.kernels.arrays import Array
 
 # TDT's C_fa (1 - P_target) / (C_miss P_target)
 _FALSE_ALARM_COST = 0.1 * 0.98 / 0.02

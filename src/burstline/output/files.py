@@ -8,7 +8,7 @@ from typing import BinaryIO
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from burstline.atomic import replacing
+from burstline.system.atomic import replacing
 
 _ISO_8601 = "%Y-%m-%dT%H:%M:%S%.f%:z"
 # What a spreadsheet would run as a formula. A plain negative number, as in some ids, is harmless.

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from burstline.atomic import destination, explaining
 from burstline.errors import BurstlineError
 from burstline.output.files import FORMATS
-from burstline.paths import expanded
+from burstline.system.atomic import destination, explaining
+from burstline.system.paths import expanded
 
 _REPORT = ".html"
 

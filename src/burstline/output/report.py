@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from burstline.atomic import replacing
 from burstline.events import Event
 from burstline.output import page, views
 from burstline.output.findings import Findings
 from burstline.output.views import View
 from burstline.posts import Posts, microseconds
 from burstline.settings import zone
+from burstline.system.atomic import replacing
 from burstline.wording import counted
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.detectors.headline import most_central
-from burstline.detectors.naming import wording_keys
-from burstline.detectors.sample import SAMPLE
+from burstline.describe.headline import most_central
+from burstline.describe.naming import wording_keys
+from burstline.describe.sample import SAMPLE
 from burstline.events import Event
+from burstline.kernels.arrays import Array
 from burstline.posts import DAY, HOUR, MINUTE, SECOND, Posts, microseconds, moment
 from burstline.settings import METHODS, Settings, zone
 from burstline.text.tokens import WEAK

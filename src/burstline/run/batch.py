@@ -12,14 +12,14 @@ from burstline.detectors.contract import StreamingDetector
 from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
 from burstline.result import Result
-from burstline.run.groups import Search, divide, spooled
-from burstline.run.parts import Folder, Period, cut_periods, held
-from burstline.run.shelf import Shelf
+from burstline.run.parallel.groups import Search, divide, spooled
+from burstline.run.parallel.parts import Folder, Period, cut_periods, held
+from burstline.run.parallel.shelf import Shelf
 from burstline.run.streaming import Replay, replay
 from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
 from burstline.sources import InputSummary, Source, Stream, open_stream
+from burstline.system.workers import Mapper, in_parallel
 from burstline.text.languages import chosen_language
-from burstline.workers import Mapper, in_parallel
 
 
 def detect(source: Source, **options: Any) -> Result:
@@ -29,7 +29,7 @@ def detect(source: Source, **options: Any) -> Result:
     """
     reading, settings = split_options(options)
     if settings.scheduler is not None:
-        from burstline.run.remote import find_remotely
+        from burstline.run.parallel.remote import find_remotely
 
         found, stream = find_remotely(source, reading, settings)
     elif reading.by is not None:
@@ -78,7 +78,7 @@ def streaming_detector(settings: Settings) -> StreamingDetector:
 
     parameters = Parameters.of(settings)
     if settings.method == "edcow":
-        from burstline.detectors.edcow import LiveEdcow
+        from burstline.detectors.edcow.method import LiveEdcow
 
         return Windowed(LiveEdcow(parameters.zone), parameters.window, parameters.zone)
     return Windowed(LiveTwevent(parameters), parameters.window, parameters.zone)
@@ -110,8 +110,8 @@ def find_in_periods(
 
 
 def _too_few_authors(stream: Stream) -> list[str]:
-    from burstline.detectors.authors import author_keys
     from burstline.detectors.fused.bursts import LEAST_AUTHORS
+    from burstline.text.authors import author_keys
 
     authors: set[int] = set()
     for posts in stream.columns("id", "author"):

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from burstline import progress
 from burstline.events import EVENT, ONGOING, Confirmation, Event
 from burstline.posts import TIME
 from burstline.settings import Settings
+from burstline.system import progress
 from burstline.wikipedia.dump_files import HOUR
 from burstline.wikipedia.matching import DELAYS, hours_near, onset_hour, rescored
 from burstline.wikipedia.pageviews import read_hours

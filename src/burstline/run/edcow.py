@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from functools import partial
 
-from burstline.detectors.edcow import detect_window
+from burstline.detectors.edcow.method import detect_window
 from burstline.detectors.windows import BATCH, spans
 from burstline.events import Event
-from burstline.run.parts import Period, reported, whole
+from burstline.run.parallel.parts import Period, reported, whole
 from burstline.settings import Settings, duration, zone
+from burstline.system.workers import Mapper
 from burstline.text.words import WordReader
-from burstline.workers import Mapper
 
 
 def run(periods: Iterable[Period], settings: Settings, mapper: Mapper) -> tuple[list[Event], list[str]]:

@@ -5,14 +5,14 @@ from concurrent.futures import Executor
 from operator import call
 from typing import NamedTuple
 
-from burstline import progress
 from burstline.detectors.contract import Describing, Placement, StreamingDetector
 from burstline.events import Event
 from burstline.posts import Posts
 from burstline.settings import Settings
 from burstline.sources import Stream
+from burstline.system import progress
+from burstline.system.workers import threads, through
 from burstline.text.words import WordReader, Words
-from burstline.workers import threads, through
 
 BATCH = 32_768
 _LEAD = 5  # batches; enough to go on with while the helper describes a large event

@@ -12,15 +12,15 @@ from burstline.detectors.twevent.window import Used, segment_batch
 from burstline.detectors.windows import spans
 from burstline.events import Event
 from burstline.posts import Posts
-from burstline.run.parts import Folder, Handle, Period, reported, whole
-from burstline.run.shelf import Shelf
+from burstline.run.parallel.parts import Folder, Handle, Period, reported, whole
+from burstline.run.parallel.shelf import Shelf
 from burstline.settings import Settings
+from burstline.system.workers import Mapper
 from burstline.text.counts import Counts, add_up
 from burstline.text.ngrams import count_ngrams
 from burstline.text.phrase_model import PhraseModel
 from burstline.text.words import WordReader
 from burstline.wikipedia.phrases import load_phrases
-from burstline.workers import Mapper
 
 _MOST_UNMERGED = 10_000_000  # keys
 _FEW_POSTS = 1000  # in a window: the square root of this leaves some thirty segments to cluster

@@ -7,18 +7,18 @@ from typing import TypeAlias
 
 import polars as pl
 
-from burstline import progress
 from burstline.errors import BurstlineError
-from burstline.paths import expanded
 from burstline.settings import ReadOptions
-from burstline.sources.account import Account
-from burstline.sources.clean import clean
-from burstline.sources.files import STANDARD_INPUT, read_tables
-from burstline.sources.frames import FRAME, PandasFrame, read_pandas, read_polars
+from burstline.sources.cleaning.account import Account
+from burstline.sources.cleaning.clean import clean
+from burstline.sources.cleaning.times import DateOrder, UnsettledError
+from burstline.sources.formats.files import STANDARD_INPUT, read_tables
+from burstline.sources.formats.frames import FRAME, PandasFrame, read_pandas, read_polars
 from burstline.sources.paths import files_of
 from burstline.sources.spool import Spool
 from burstline.sources.table import NoPostsError, Table, Wanted
-from burstline.sources.times import DateOrder, UnsettledError
+from burstline.system import progress
+from burstline.system.paths import expanded
 from burstline.wording import counted
 
 _Input: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame

@@ -10,9 +10,9 @@ from typing import IO
 
 import polars as pl
 
-from burstline import progress
 from burstline.errors import BurstlineError
 from burstline.posts import SECOND, detached
+from burstline.system import progress
 
 IN_MEMORY = 280 << 20  # bytes of posts; more than this goes to disk
 PIECE = 32_768  # posts that are written and read together

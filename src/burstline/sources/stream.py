@@ -12,10 +12,10 @@ import polars as pl
 from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA, Posts, detached
 from burstline.settings import ReadOptions
-from burstline.sources.account import YEAR, Account
-from burstline.sources.identity import identify, identify_parts, identity_notes
+from burstline.sources.cleaning.account import YEAR, Account
+from burstline.sources.cleaning.identity import identify, identify_parts, identity_notes
+from burstline.sources.cleaning.narrow import Narrowing, narrowing_notes
 from burstline.sources.inputs import Inputs, Source
-from burstline.sources.narrow import Narrowing, narrowing_notes
 from burstline.sources.spool import Sorter, Spool
 from burstline.sources.table import Wanted, wanted_columns
 from burstline.wording import counted

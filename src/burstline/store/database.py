@@ -12,8 +12,8 @@ import msgspec
 
 from burstline import alerts
 from burstline.errors import BurstlineError
-from burstline.paths import expanded
 from burstline.store.schema import APPLICATION_ID, SCHEMA, VERSION
+from burstline.system.paths import expanded
 
 _PATIENCE = 30  # seconds to wait for another connection's transaction
 _PART = 1 << 24  # bytes of a snapshot in one row

@@ -7,8 +7,8 @@ from itertools import chain, islice
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
-from burstline.hashing import hash_texts
+from burstline.kernels.arrays import Array
+from burstline.kernels.hashing import hash_texts
 from burstline.posts import DAY, SCHEMA, TIME
 from burstline.store.database import listed
 from burstline.store.schema import VOLUME_STEPS

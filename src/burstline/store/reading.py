@@ -5,8 +5,8 @@ import sqlite3
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
 from burstline.events import Event
+from burstline.kernels.arrays import Array
 from burstline.posts import TIME
 from burstline.store.posts import keys_of
 from burstline.store.schema import VOLUME_STEPS

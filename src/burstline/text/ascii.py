@@ -1,8 +1,8 @@
 """Names for the bytes that kernels look for, since they cannot compare text."""
 
-from burstline.arrays import Array
-from burstline.compiled import inner
-from burstline.simd import LANES, bits, load, lowest_bit
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import inner
+from burstline.kernels.simd import LANES, bits, load, lowest_bit
 
 BLANK, HASH, AMPERSAND, COMMA, HYPHEN, DOT, SLASH, COLON, SEMICOLON, AT, UNDERSCORE = b" #&,-./:;@_"
 ZERO, NINE, TILDE = b"09~"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.cache import cached_arrays
-from burstline.compiled import inner, signed
+from burstline.kernels.arrays import Array
+from burstline.kernels.cache import cached_arrays
+from burstline.kernels.compiled import inner, signed
 from burstline.text.ascii import AMPERSAND, HASH, SEMICOLON, SMALL, ZERO, A, F, X, is_digit, is_letter
 
 # Classes of character. Those up to DIGIT make the words of scripts that use spaces.

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import kernel, unsigned
-from burstline.hashing import number
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel, unsigned
+from burstline.kernels.hashing import number
 
 
 class Counts(NamedTuple):

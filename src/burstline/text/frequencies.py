@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array, row_of_items
-from burstline.hashing import number
+from burstline.kernels.arrays import Array, row_of_items
+from burstline.kernels.hashing import number
 from burstline.text.tokens import tokenise
 
 

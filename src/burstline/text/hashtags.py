@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import inner
-from burstline.hashing import SEED, seal
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import inner
+from burstline.kernels.hashing import SEED, seal
 from burstline.text.ascii import UNDERSCORE
 from burstline.text.characters import DIGIT, LOWER, UPPER, Alphabet, read
 from burstline.text.lexicon import WEAK_FREQUENCY, Lexicon, frequency

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from burstline import progress
-from burstline.arrays import Array
-from burstline.cache import cached_arrays
-from burstline.compiled import kernel, unsigned
 from burstline.errors import BurstlineError
-from burstline.hashing import find_all, index_of, number
+from burstline.kernels.arrays import Array
+from burstline.kernels.cache import cached_arrays
+from burstline.kernels.compiled import kernel, unsigned
+from burstline.kernels.hashing import find_all, index_of, number
+from burstline.system import progress
 from burstline.text.frequencies import known_languages, token_frequencies
 from burstline.text.tokens import NUMBER, Tokens
 

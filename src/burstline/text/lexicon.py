@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline import progress
-from burstline.arrays import Array, aligned_zeros
-from burstline.cache import cached_arrays
-from burstline.compiled import inner
-from burstline.hashing import fill, find, index_shape
+from burstline.kernels.arrays import Array, aligned_zeros
+from burstline.kernels.cache import cached_arrays
+from burstline.kernels.compiled import inner
+from burstline.kernels.hashing import fill, find, index_shape
+from burstline.system import progress
 from burstline.text.frequencies import known_languages, token_frequencies
 
 # Stop words are simply the commonest ones: public lists hold "world" and "fire".

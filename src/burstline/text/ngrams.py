@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import kernel, unsigned
-from burstline.hashing import chain
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel, unsigned
+from burstline.kernels.hashing import chain
 from burstline.text.counts import Counts, count_repeats
 from burstline.text.tokens import STARTS
 from burstline.text.words import Words

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.hashing import empty_index, enter_all, fill
+from burstline.kernels.arrays import Array
+from burstline.kernels.hashing import empty_index, enter_all, fill
 from burstline.text.counts import Counts
 
 # Columns of `facts`: uses in the stream; exp(Q(s)) - 1; the share of Wikipedia's running words.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import choose, inner, kernel, prefetch, signed, unsigned
-from burstline.hashing import find_each
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import choose, inner, kernel, prefetch, signed, unsigned
+from burstline.kernels.hashing import find_each
 from burstline.text.ngrams import LONGEST, lengthen_into
 from burstline.text.phrase_model import FACTS, GAIN, SHARE, USES, PhraseModel
 from burstline.text.tokens import NUMBER, STARTS

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from burstline.arrays import Array
+from burstline.kernels.arrays import Array
 from burstline.text.phrase_model import PhraseModel
 from burstline.text.segments import Segments, segment
 from burstline.text.tokens import tokenise

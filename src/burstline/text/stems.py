@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import choose, inner, unsigned
-from burstline.hashing import SEED, extend, seal
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import choose, inner, unsigned
+from burstline.kernels.hashing import SEED, extend, seal
 from burstline.text.ascii import SMALL, S, letters_from
 from burstline.text.characters import APOSTROPHE, DIGIT, Alphabet, read
 from burstline.text.tokens import add_letter

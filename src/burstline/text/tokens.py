@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array, offsets_of
-from burstline.compiled import inner, kernel, signed, unsigned
-from burstline.hashing import SEED, extend, seal
-from burstline.simd import LANES
+from burstline.kernels.arrays import Array, offsets_of
+from burstline.kernels.compiled import inner, kernel, signed, unsigned
+from burstline.kernels.hashing import SEED, extend, seal
+from burstline.kernels.simd import LANES
 from burstline.text.ascii import (
     AT,
     BLANK,

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array, joined_offsets
-from burstline.compiled import choose, inner, kernel, signed, unsigned
-from burstline.hashing import expect
+from burstline.kernels.arrays import Array, joined_offsets
+from burstline.kernels.compiled import choose, inner, kernel, signed, unsigned
+from burstline.kernels.hashing import expect
 from burstline.text.characters import DIGIT, Alphabet, alphabet
 from burstline.text.hashtags import Splitter, key_of, split
 from burstline.text.languages import chosen_language, infer, new_history

@@ -8,7 +8,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from burstline.run.live_status import Heartbeat
+from burstline.run.watch.status import Heartbeat
 from burstline.store import Store
 
 _LONGEST_WITHOUT_BEAT = timedelta(minutes=1)

@@ -9,7 +9,7 @@ from burstline.errors import BurstlineError
 from burstline.events import EVENT, ONGOING
 from burstline.posts import microseconds
 from burstline.settings import ReadOptions
-from burstline.sources.times import read_bound
+from burstline.sources.cleaning.times import read_bound
 from burstline.web.catalogue import SORTS, Query
 
 _PAGE, _LARGEST_PAGE = 50, 1000

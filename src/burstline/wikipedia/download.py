@@ -14,8 +14,8 @@ from typing import TypeVar
 import httpx
 from isal import igzip
 
-from burstline import progress
 from burstline.errors import BurstlineError
+from burstline.system import progress
 from burstline.wikipedia.dump_files import DAMAGE, HOUR
 from burstline.wikipedia.dump_server import CONNECTIONS, DumpServer
 from burstline.wording import counted

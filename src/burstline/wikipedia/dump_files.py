@@ -12,9 +12,9 @@ import numpy as np
 import polars as pl
 from isal import igzip, isal_zlib
 
-from burstline.arrays import Array
-from burstline.compiled import kernel
 from burstline.errors import BurstlineError
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel
 from burstline.sources.table import quoted
 from burstline.wikipedia.titles import articles
 from burstline.wording import counted

@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import httpx
 
-from burstline import progress
 from burstline.errors import BurstlineError
-from burstline.sources.retry import retry_seconds
+from burstline.system import progress
+from burstline.system.retry import retry_seconds
 from burstline.version import __version__
 
 T = TypeVar("T")

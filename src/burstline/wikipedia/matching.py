@@ -10,8 +10,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import polars as pl
 
-from burstline.arrays import row_of_items
 from burstline.events import Confirmation, Event
+from burstline.kernels.arrays import row_of_items
 from burstline.posts import TIME
 from burstline.text.lexicon import WEAK_FREQUENCY
 from burstline.text.tokens import HASHTAG, LINK, MENTION, WEAK, tokenise

@@ -9,9 +9,9 @@ from typing import TypeAlias
 
 import polars as pl
 
-from burstline import progress
 from burstline.errors import BurstlineError
-from burstline.paths import expanded
+from burstline.system import progress
+from burstline.system.paths import expanded
 from burstline.wikipedia.dump_files import HOUR, DumpFile
 from burstline.wikipedia.titles import language_of
 from burstline.wikipedia.view_tables import read_view_table

@@ -8,10 +8,10 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
-from burstline.cache import cached_arrays
 from burstline.errors import BurstlineError
-from burstline.hashing import index_of, number
+from burstline.kernels.arrays import Array
+from burstline.kernels.cache import cached_arrays
+from burstline.kernels.hashing import index_of, number
 from burstline.text.languages import language_number
 from burstline.text.ngrams import LONGEST, ngrams
 from burstline.text.phrase_model import Phrases

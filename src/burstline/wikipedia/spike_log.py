@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
 from burstline.events import Confirmation, Event
+from burstline.kernels.arrays import Array
 from burstline.wikipedia.dump_files import HOUR
 from burstline.wikipedia.matching import DELAYS, match, onset_hour
 from burstline.wikipedia.phrases import Wiki

@@ -10,9 +10,9 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
 from burstline.errors import BurstlineError
-from burstline.hashing import hash_texts
+from burstline.kernels.arrays import Array
+from burstline.kernels.hashing import hash_texts
 from burstline.posts import TIME
 from burstline.settings import DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT
 from burstline.wikipedia.dump_files import HOUR

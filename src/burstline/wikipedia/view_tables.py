@@ -6,9 +6,9 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
-from burstline.sources.files import read_file
+from burstline.sources.cleaning.times import read_times
+from burstline.sources.formats.files import read_file
 from burstline.sources.table import Wanted, quoted
-from burstline.sources.times import read_times
 from burstline.wikipedia.titles import articles
 
 # The readers of posts know a row by its time and its text.

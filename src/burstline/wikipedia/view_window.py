@@ -10,9 +10,9 @@ from datetime import datetime
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import kernel
-from burstline.hashing import empty_index, enter_all
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel
+from burstline.kernels.hashing import empty_index, enter_all
 
 # `excess` and `square` are what a page adds to the sums of the base levels and of their squares.
 _PAGE = np.dtype([("key", "u8"), ("excess", "f8"), ("square", "f8"), ("seen", "i4")])

@@ -9,11 +9,11 @@ import pytest
 
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
-from burstline.sources.json_files import looks_like_json, read_json
-from burstline.sources.json_records import read_frames
+from burstline.sources.cleaning.times import read_times
+from burstline.sources.formats.json_files import looks_like_json, read_json
+from burstline.sources.formats.json_records import read_frames
 from burstline.sources.platforms import adapt_table
 from burstline.sources.table import POST_COLUMNS, Override
-from burstline.sources.times import read_times
 
 WHEN, ISO, X_TIME = 1709303400, "2024-03-01T14:30:00.000Z", "Fri Mar 01 14:30:00 +0000 2024"
 ID, OLD = "1763572339920994305", "1763572339920994301"

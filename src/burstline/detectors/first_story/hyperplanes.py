@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import kernel
 from burstline.detectors.first_story.vectors import Vectors
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel
 
 BITS = 13  # the paper's k
 TABLES = 70  # its L, which misses a neighbour at cosine 0.8 once in 40 times

@@ -6,17 +6,17 @@ from datetime import timedelta
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
+from burstline.describe.events import Finding, describe
 from burstline.detectors.archive import Archive
 from burstline.detectors.contract import NO_MERGES, Describing, Placement, State
-from burstline.detectors.describe import Finding, describe
 from burstline.detectors.first_story.hyperplanes import buckets_of
 from burstline.detectors.first_story.neighbours import MEMORY, Index, search
 from burstline.detectors.first_story.ranking import by_users
 from burstline.detectors.first_story.threads import Threads, link
 from burstline.detectors.first_story.vectors import Frequencies, Vectors, weigh
 from burstline.events import Event
-from burstline.hashing import hash_texts
+from burstline.kernels.arrays import Array
+from burstline.kernels.hashing import hash_texts
 from burstline.posts import DAY, MICROSECOND, Posts
 from burstline.settings import Settings, duration, zone
 from burstline.text.words import Words

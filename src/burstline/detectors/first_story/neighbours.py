@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array, aligned_zeros
-from burstline.compiled import inner, kernel, prefetch, signed, unsigned
 from burstline.detectors.first_story.hyperplanes import BITS, TABLES
 from burstline.detectors.first_story.vectors import WIDTH, Vectors
-from burstline.simd import LANES, load, shifted, store, total, where, zeros_like
+from burstline.kernels.arrays import Array, aligned_zeros
+from burstline.kernels.compiled import inner, kernel, prefetch, signed, unsigned
+from burstline.kernels.simd import LANES, load, shifted, store, total, where, zeros_like
 
 MEMORY = 1 << 18  # posts; post n lies in slot n % MEMORY until a later one takes it
 CLOSE = 0.5  # the cosine that a post must pass to be old news: one minus the paper's t

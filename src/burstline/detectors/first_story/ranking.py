@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array, row_of_items
-from burstline.detectors.authors import author_keys
-from burstline.detectors.sample import Sample, read_sample
-from burstline.hashing import number, spread
+from burstline.describe.sample import Sample, read_sample
+from burstline.kernels.arrays import Array, row_of_items
+from burstline.kernels.hashing import number, spread
+from burstline.text.authors import author_keys
 from burstline.text.tokens import LINK, MENTION
 
 _LEAST_ENTROPY = 3.5  # bits

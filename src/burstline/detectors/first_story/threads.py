@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import kernel
 from burstline.detectors.first_story.neighbours import CLOSE, MEMORY
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel
 
 _THREADS = 4 * MEMORY
 

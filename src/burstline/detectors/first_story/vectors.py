@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array, aligned_zeros
-from burstline.compiled import inner, kernel, prefetch
+from burstline.kernels.arrays import Array, aligned_zeros
+from burstline.kernels.compiled import inner, kernel, prefetch
 from burstline.text.tokens import LINK, MENTION
 from burstline.text.words import Words
 

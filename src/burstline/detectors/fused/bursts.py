@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.compiled import inner, signed
 from burstline.detectors.fused.history import ROWS, WORDS_PER_POST, History, oldest, row_from, uses, volume
 from burstline.detectors.fused.stories import VOICES, Stories, heaviest
 from burstline.detectors.fused.terms import PRIOR_POSTS
 from burstline.detectors.fused.tuning import Tuning
+from burstline.kernels.compiled import inner, signed
 
 LEAST_AUTHORS = 5
 LEAST_WEIGHT = 4.0  # of those authors, after copies are discounted

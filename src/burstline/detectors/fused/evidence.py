@@ -6,13 +6,13 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from burstline.arrays import Array
+from burstline.describe.events import Finding, describe
+from burstline.describe.naming import name_groups
+from burstline.describe.sample import read_sample
 from burstline.detectors.archive import Members
-from burstline.detectors.describe import Finding, describe
 from burstline.detectors.fused.reports import Report
-from burstline.detectors.naming import name_groups
-from burstline.detectors.sample import read_sample
 from burstline.events import EVENT, ONGOING, Event
+from burstline.kernels.arrays import Array
 from burstline.posts import MINUTE
 from burstline.wikipedia.phrases import Wiki
 

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import inner, kernel, prefetch
 from burstline.detectors.fused.bursts import LEAST_AUTHORS, Burst, strongest_burst
 from burstline.detectors.fused.history import History
 from burstline.detectors.fused.journal import ABSORBED, GROWN, MERGED, REPORTED, Journal, Verdict, note
@@ -27,7 +25,9 @@ from burstline.detectors.fused.stories import (
 )
 from burstline.detectors.fused.terms import MOST_TERMS, Terms
 from burstline.detectors.fused.tuning import Tuning
-from burstline.simd import LANES
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import inner, kernel, prefetch
+from burstline.kernels.simd import LANES
 
 _REMEMBERED = 1024  # events that a later one may follow
 _FOLLOW_HOURS = 7 * 24

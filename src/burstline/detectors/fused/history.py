@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import inner
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import inner
 
 ROWS = 200  # a week, and the longest burst that is compared with it
 CELLS = 1 << 18

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import inner
 from burstline.detectors.fused.bursts import Burst
 from burstline.detectors.fused.stories import SLOTS, Record
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import inner
 
 # Kinds of note.
 REPORTED = 0  # `story` is now an event, which follows the story `other` unless that is -1

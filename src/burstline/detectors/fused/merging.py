@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import inner
 from burstline.detectors.fused.search import Index, candidates, enlist, overlap
 from burstline.detectors.fused.stories import (
     Record,
@@ -20,6 +18,8 @@ from burstline.detectors.fused.stories import (
     position,
 )
 from burstline.detectors.fused.tuning import Tuning
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import inner
 
 _QUERY_TERMS = 10
 _APART_HOURS = 3.5  # the scale on which two events' times differ

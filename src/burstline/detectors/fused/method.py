@@ -9,9 +9,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
 from burstline.detectors.archive import Archive
-from burstline.detectors.authors import author_keys
 from burstline.detectors.contract import Describing, Placement, State
 from burstline.detectors.fused.bursts import LEAST_HISTORY
 from burstline.detectors.fused.evidence import events_of
@@ -23,9 +21,11 @@ from burstline.detectors.fused.stories import open_slots
 from burstline.detectors.fused.terms import Terms, weigh
 from burstline.detectors.fused.tuning import Tuning
 from burstline.events import Event
-from burstline.hashing import spread
+from burstline.kernels.arrays import Array
+from burstline.kernels.hashing import spread
 from burstline.posts import HOUR, Posts, moment
 from burstline.settings import Settings, zone
+from burstline.text.authors import author_keys
 from burstline.text.words import Words
 
 _DEFAULTS = Tuning()

@@ -1,12 +1,12 @@
 """The topics that were under way when the stream began. With no history, the language must stand in."""
 
-from burstline.arrays import Array
-from burstline.compiled import kernel
 from burstline.detectors.fused.bursts import KEY_TERMS, LEAST_AUTHORS, LEAST_WEIGHT, Burst, log_ratio
 from burstline.detectors.fused.history import WORDS_PER_POST, History, between, oldest
 from burstline.detectors.fused.journal import REPORTED, Journal, note
 from burstline.detectors.fused.stories import Stories, closes_at, heaviest
 from burstline.detectors.fused.tuning import Tuning
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel
 
 _JARGON = 10  # posts may use a word this many times as often as other text does, for no reason
 _RAREST = 1e-5

@@ -4,11 +4,11 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
+from burstline.describe.events import event_id
 from burstline.detectors.archive import after_merges
-from burstline.detectors.describe import event_id
 from burstline.detectors.fused.journal import ABSORBED, GROWN, MERGED, REPORTED
-from burstline.hashing import hash_texts
+from burstline.kernels.arrays import Array
+from burstline.kernels.hashing import hash_texts
 
 _ENDLESS = 2**62
 _NAMES_KEPT = 4096  # of closed events, for those that follow them

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array, aligned_zeros
-from burstline.compiled import choose, inner, signed, unsigned
 from burstline.detectors.fused.stories import SLOTS, Stories, fetch, thirds
 from burstline.detectors.fused.terms import MOST_TERMS
-from burstline.simd import (
+from burstline.kernels.arrays import Array, aligned_zeros
+from burstline.kernels.compiled import choose, inner, signed, unsigned
+from burstline.kernels.simd import (
     LANES,
     bits,
     count_bits,

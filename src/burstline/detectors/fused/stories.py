@@ -4,10 +4,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from burstline.arrays import Array, aligned_zeros
-from burstline.compiled import inner, kernel, prefetch
 from burstline.detectors.fused.tuning import Tuning
-from burstline.simd import LANES, Vector, bits, load, lowest_bit
+from burstline.kernels.arrays import Array, aligned_zeros
+from burstline.kernels.compiled import inner, kernel, prefetch
+from burstline.kernels.simd import LANES, Vector, bits, load, lowest_bit
 
 SLOTS = 1 << 16
 CENTROID = 3 * LANES  # terms kept for a story

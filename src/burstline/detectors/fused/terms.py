@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import choose, kernel, prefetch, signed, unsigned
 from burstline.detectors.fused.history import (
     CELLS,
     ROWS,
@@ -17,7 +15,9 @@ from burstline.detectors.fused.history import (
     volume,
 )
 from burstline.detectors.fused.tuning import Tuning
-from burstline.simd import bits, load, shifted, zeros_like
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import choose, kernel, prefetch, signed, unsigned
+from burstline.kernels.simd import bits, load, shifted, zeros_like
 from burstline.text.tokens import LINK, MENTION, NUMBER, WEAK
 from burstline.text.words import Words
 

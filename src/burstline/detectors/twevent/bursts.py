@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.compiled import kernel, unsigned
-from burstline.detectors.tally import Rows, Tally, count_holders
-from burstline.hashing import number
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel, unsigned
+from burstline.kernels.hashing import number
+from burstline.kernels.tally import Rows, Tally, count_holders
 
 
 class Usage(NamedTuple):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array
+from burstline.kernels.arrays import Array
 
 
 class Cluster(NamedTuple):

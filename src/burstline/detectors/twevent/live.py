@@ -12,7 +12,7 @@ from burstline.detectors.twevent.window import segment_batch
 from burstline.detectors.windowed import read_again
 from burstline.detectors.windows import Span
 from burstline.events import Event
-from burstline.hashing import find_all
+from burstline.kernels.hashing import find_all
 from burstline.text.counts import Counts, add_up
 from burstline.text.ngrams import count_ngrams
 from burstline.text.phrase_model import PhraseModel

@@ -8,23 +8,23 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array, row_of_items
-from burstline.detectors.authors import author_keys
-from burstline.detectors.describe import Finding, describe
-from burstline.detectors.tally import tally
+from burstline.describe.events import Finding, describe
 from burstline.detectors.twevent.bursts import EventSegments, Usage, event_segments
 from burstline.detectors.twevent.clusters import event_newsworthiness, mutual_neighbours, realistic
 from burstline.detectors.twevent.similarity import similarities
 from burstline.detectors.twevent.window import Segmented, between
 from burstline.detectors.windows import Span, spans
 from burstline.events import NAMING_SEGMENTS, Event
+from burstline.kernels.arrays import Array, row_of_items
+from burstline.kernels.tally import tally
 from burstline.posts import Posts
 from burstline.settings import Settings, duration, zone
+from burstline.system.workers import Mapper, in_parallel
+from burstline.text.authors import author_keys
 from burstline.text.ngrams import LONGEST
 from burstline.text.phrase_model import PhraseModel
 from burstline.text.spelling import Spelled
 from burstline.wikipedia.phrases import Wiki
-from burstline.workers import Mapper, in_parallel
 
 _LARGE = 500_000  # posts; so large a window is one of few, and needs the cores to itself
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.arrays import Array, aligned_zeros
-from burstline.compiled import inner, kernel, prefetch, unsigned
-from burstline.detectors.tally import Rows
-from burstline.simd import LANES, load, store, zeros_like
+from burstline.kernels.arrays import Array, aligned_zeros
+from burstline.kernels.compiled import inner, kernel, prefetch, unsigned
+from burstline.kernels.simd import LANES, load, store, zeros_like
+from burstline.kernels.tally import Rows
 
 _TILE = 4 * LANES  # columns
 _TOGETHER = 48  # common words

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from burstline.arrays import Array
-from burstline.detectors.tally import Rows, Tally
 from burstline.detectors.twevent.products import dot_products
-from burstline.workers import Mapper
+from burstline.kernels.arrays import Array
+from burstline.kernels.tally import Rows, Tally
+from burstline.system.workers import Mapper
 
 
 def similarities(held: Rows, count: int, words: Tally, cuts: Array, mapper: Mapper = map) -> Array:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from burstline.arrays import Array
-from burstline.detectors.tally import Rows, tally
+from burstline.kernels.arrays import Array
+from burstline.kernels.tally import Rows, tally
 from burstline.text.phrase_model import PhraseModel
 from burstline.text.segments import segment
 from burstline.text.words import NOT_CONTENT, Words

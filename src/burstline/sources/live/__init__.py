@@ -7,11 +7,11 @@ import threading
 from collections.abc import Iterator
 
 from burstline.errors import BurstlineError
-from burstline.paths import expanded
 from burstline.sources.live.feed import Arrival, Feed, FeedOptions
 from burstline.sources.live.pump import FrameReader, Item, lines, pump
 from burstline.sources.live.reconnect import address, server_name
 from burstline.sources.live.replay import replay
+from burstline.system.paths import expanded
 
 __all__ = ["Arrival", "Feed", "FeedOptions", "open_feed"]
 

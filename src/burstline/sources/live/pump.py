@@ -13,15 +13,15 @@ import polars as pl
 from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA
 from burstline.settings import ReadOptions
-from burstline.sources.account import Account
-from burstline.sources.clean import clean
-from burstline.sources.identity import identify
-from burstline.sources.json_records import read_frames
+from burstline.sources.cleaning.account import Account
+from burstline.sources.cleaning.clean import clean
+from burstline.sources.cleaning.identity import identify
+from burstline.sources.cleaning.narrow import Narrowing
+from burstline.sources.cleaning.times import DateOrder
+from burstline.sources.formats.json_records import read_frames
 from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival
-from burstline.sources.narrow import Narrowing
 from burstline.sources.platforms import Deletions
 from burstline.sources.table import wanted_columns
-from burstline.sources.times import DateOrder
 
 Item: TypeAlias = tuple[bytes, str | None] | str
 """A frame with the cursor that resumes after it, or a note."""

@@ -8,7 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from burstline.errors import BurstlineError
 from burstline.sources.live.pump import Item
-from burstline.sources.retry import retry_seconds
+from burstline.system.retry import retry_seconds
 
 SILENCE = 45.0  # seconds without a frame or a heartbeat, after which a connection counts as dead
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0

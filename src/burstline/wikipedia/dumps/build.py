@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from burstline import progress
-from burstline.atomic import replacing
-from burstline.cache import source_digest
-from burstline.cluster import executor
 from burstline.errors import BurstlineError
+from burstline.kernels.cache import source_digest
+from burstline.system import progress
+from burstline.system.atomic import replacing
+from burstline.system.cluster import executor
 from burstline.wikipedia.dumps import steps
 from burstline.wikipedia.dumps.pages import Part, Site, parts_of, site_of
 from burstline.wikipedia.phrases import FORMAT, SHIPPED

@@ -7,9 +7,9 @@ not, so that "St. Louis" is "St Louis".
 import numpy as np
 import polars as pl
 
-from burstline.arrays import Array
-from burstline.compiled import kernel
-from burstline.hashing import number
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel
+from burstline.kernels.hashing import number
 from burstline.text.ngrams import LONGEST, lengthen, ngrams
 from burstline.text.tokens import STARTS, Tokens, tokenise
 from burstline.text.words import Words

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.atomic import replacing
+from burstline.system.atomic import replacing
+from burstline.system.workers import threads, through
 from burstline.wikipedia.dumps import counting, markup
 from burstline.wikipedia.dumps.pages import Part, Site, batches
-from burstline.workers import threads, through
 
 SMOOTHING = 1  # imagined articles that contain a phrase without linking it
 

@@ -1,0 +1,1 @@
+"""EDCoW (Weng and Lee, 2011): events are groups of words whose wavelet entropy rises together."""

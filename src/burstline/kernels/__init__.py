@@ -1,0 +1,1 @@
+"""What compiled code stands on: compiling, vectors, hashing and ragged arrays."""

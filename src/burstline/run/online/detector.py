@@ -1,0 +1,144 @@
+"""Detecting events in posts as they arrive."""
+
+import warnings
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+
+from burstline.errors import BurstlineError
+from burstline.events import ONGOING, Event
+from burstline.posts import MINUTE, SCHEMA, Posts, moment
+from burstline.run.batch import ranked, split_options, streaming_detector
+from burstline.run.online import snapshot
+from burstline.run.online.arrivals import Arrivals, Update, read_update
+from burstline.run.online.clock import LATENESS, NEVER
+from burstline.run.streaming import BATCH
+from burstline.settings import DEFAULT_METHOD, METHODS
+from burstline.sources.cleaning.narrow import Narrowing
+from burstline.text.words import WordReader
+from burstline.wording import counted
+
+_READ_OPTIONS = ("timezone", "lang", "date_order")
+
+
+class Detector:
+    """Takes posts in batches of any size, and finds the events that `detect` finds in them all.
+
+    The options are timezone, lang, date_order and the method's own. With `ongoing`, topics that were under
+    way at the start are returned too.
+    """
+
+    def __init__(self, method: str = DEFAULT_METHOD, *, ongoing: bool = False, **options: Any) -> None:
+        if method not in METHODS:
+            raise BurstlineError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+        allowed = (*METHODS[method], *_READ_OPTIONS, "wiki", "ongoing")
+        if unknown := options.keys() - allowed:
+            raise BurstlineError(
+                f"A {method} Detector has no option {min(unknown)!r}. Choose from {', '.join(allowed)}."
+            )
+        self._options = {"method": method, **options}
+        self._reading, self.settings = split_options(self._options)
+        self._ongoing, self._finished = ongoing, False
+        self._arrivals, self._reader = Arrivals(), WordReader(self.settings.lang)
+        self._detector = streaming_detector(self.settings)
+
+    def update(self, posts: Update) -> list[Event]:
+        """Take the next posts, and return the events that are new or changed, strongest first.
+
+        Each replaces the earlier one with its id, and those whose ids are in its `absorbed`. Posts of the
+        latest instant count once a later post has come. A post up to 15 minutes late counts as arriving now.
+        """
+        rows, late = read_update(posts, self._reading), self.late
+        settled = self.add(rows if rows["time"].is_sorted() else rows.sort("time", maintain_order=True))
+        if self.late > late:
+            warnings.warn(
+                f"Left out {counted(self.late - late, 'post')} over {LATENESS // MINUTE} minutes late.",
+                stacklevel=2,
+            )
+        return self.changes() if settled else []
+
+    def add(self, posts: pl.DataFrame) -> bool:
+        """Take posts with the columns of `read_posts`, in order of arrival. Return whether any counts yet."""
+        if self._finished:
+            raise BurstlineError("This Detector has finished. Make a new one, or load one saved earlier.")
+        return self._take(self._arrivals.add(posts))
+
+    def changes(self, *, new_only: bool = False) -> list[Event]:
+        """The events that are new or changed since they were last returned. `new_only` costs far less."""
+        return self._wanted(self._detector.changes(new_only=new_only))
+
+    def forget(self, ids: Sequence[str] = (), authors: Sequence[str] = ()) -> None:
+        """Blank the text, links and author of deleted posts. Their ids stay, and so do the counts."""
+        if ids or authors:
+            self._arrivals.forget(ids, authors)
+            self._detector.forget(ids, authors)
+
+    def held_ids(self) -> pl.Series:
+        """The posts that are part of an open event, or may yet be."""
+        return pl.concat([self._detector.held_ids(), self._arrivals.held_ids()])
+
+    @property
+    def clock(self) -> datetime | None:
+        """How far the stream has come, in the posts' own time."""
+        clock = self._arrivals.clock
+        return None if clock == NEVER else moment(clock)
+
+    @property
+    def late(self) -> int:
+        """How many posts came too late to count."""
+        return self._arrivals.late
+
+    @property
+    def open_stories(self) -> int:
+        return self._detector.open_stories
+
+    @property
+    def warming_up(self) -> bool:
+        return self._detector.warming_up
+
+    def finish(self) -> list[Event]:
+        """End the stream, and return the events that are still owed."""
+        self._take(self._arrivals.add(SCHEMA.to_frame(), ended=True))
+        owed, self._finished = [] if self._finished else self._detector.finish(), True
+        return self._wanted(owed)
+
+    def save(self, path: str | PathLike[str] | BinaryIO) -> None:
+        """Write all that `load` needs to one file, which replaces an earlier one only once it is complete."""
+        options = {
+            name: f"{value.total_seconds():f}s" if isinstance(value, timedelta) else value
+            for name, value in self._options.items()
+        }
+        facts = {"options": options, "ongoing": self._ongoing, "finished": self._finished}
+        state = {**self._detector.save(), **self._arrivals.save(), "languages": self._reader.history}
+        snapshot.write(_place(path), facts, state)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str] | BinaryIO) -> "Detector":
+        """A detector that goes on exactly as the saved one would have."""
+        with snapshot.reading(_place(path)) as (facts, state):
+            loaded = cls(ongoing=facts["ongoing"], **facts["options"])
+            loaded._finished = facts["finished"]
+            loaded._detector.restore(state)
+            loaded._arrivals.restore(state)
+            loaded._reader.history[:] = np.asarray(state["languages"])
+        return loaded
+
+    def _take(self, posts: Posts) -> bool:
+        """Give posts to the method. Return whether there were any."""
+        if self._reading.lang and posts["lang"].null_count() < len(posts):
+            posts = Narrowing(self._reading).apply(posts, [])
+        for batch in posts.iter_slices(BATCH):
+            self._detector.add(batch, self._reader.read(batch["text"], batch["lang"]))
+        return len(posts) > 0
+
+    def _wanted(self, events: list[Event]) -> list[Event]:
+        return ranked([event for event in events if self._ongoing or event.status != ONGOING])
+
+
+def _place(path: str | PathLike[str] | BinaryIO) -> Path | BinaryIO:
+    return Path(path) if isinstance(path, str | PathLike) else path

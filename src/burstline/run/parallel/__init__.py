@@ -1,0 +1,1 @@
+"""Detecting in parts: by group, in threads or on a cluster."""

@@ -1,0 +1,101 @@
+"""Detecting on a cluster: one worker cuts the input into parts in a shared folder, and all work on those."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, cast
+
+import polars as pl
+
+from burstline.errors import BurstlineError
+from burstline.posts import SCHEMA, Posts
+from burstline.run.batch import find, find_in_periods
+from burstline.run.parallel.groups import Group, Search, divide
+from burstline.run.parallel.parts import Folder, Handle, Period, PostsFile, cut_periods
+from burstline.run.streaming import Replay
+from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
+from burstline.sources import InputSummary, Source, Stream, open_stream
+from burstline.system import progress
+from burstline.system.cluster import executor
+from burstline.system.paths import expanded
+from burstline.system.workers import through
+
+_LEAD = 512  # tasks under way
+_BATCH = 1 << 18  # posts in a file
+
+
+class _Staged(NamedTuple):
+    summary: InputSummary
+    batches: list[Handle[Posts]]  # all posts, in order
+    periods: list[Period]
+    groups: list[Group]
+
+
+def find_remotely(source: Source, reading: ReadOptions, settings: Settings) -> tuple[Replay, Stream]:
+    if settings.method in STREAMING_METHODS and reading.by is None:
+        raise BurstlineError(
+            f"The {settings.method} method runs on a cluster only by groups. "
+            "Give --by COLUMN, or leave out --scheduler."
+        )
+    paths = _paths(source)
+    scratch = TemporaryDirectory(prefix="burstline-", ignore_cleanup_errors=True)
+    folder = Folder(Path(scratch.name) / "parts")
+    folder.path.mkdir()
+    try:
+        with executor(settings.scheduler) as pool:
+            progress.report("Reading the input on a worker")
+            staged = pool.submit(partial(_stage, paths, reading, settings, folder)).result()
+            mapper = partial(through, pool, lead=_LEAD)
+            if reading.by is not None:
+                found = Search(find, staged.summary, settings, folder.share).over(staged.groups, mapper)
+            else:
+                found = find_in_periods(lambda: staged.periods, staged.summary, settings, mapper, folder)
+    except BaseException as error:
+        with suppress(OSError):  # Windows refuses while a file in it is open
+            folder.path.rename(folder.path.with_name("dropped"))  # so that a busy worker can add no more
+        scratch.cleanup()
+        if isinstance(error, OSError) and error.strerror:
+            raise BurstlineError(
+                f"A worker cannot use {error.filename or folder.path}: {error.strerror}. "
+                "Set TMPDIR to a folder that has space, and that every worker sees at the same path."
+            ) from None
+        raise
+    return found, _StagedStream(cast(list[PostsFile], staged.batches), staged.summary, scratch)
+
+
+def _paths(source: Source) -> list[str]:
+    """In full, since a worker has another current folder."""
+    items = source if isinstance(source, list | tuple) else [source]
+    paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
+    if len(paths) < len(items) or "-" in paths:
+        raise BurstlineError("Workers can read only files. Save the posts where they all see them.")
+    return [str(expanded(path).absolute()) for path in paths]
+
+
+def _stage(paths: list[str], reading: ReadOptions, settings: Settings, folder: Folder) -> _Staged:
+    folder.path.stat()  # fail before a long read
+    stream = open_stream(paths, reading)
+    if reading.by is None:
+        periods = list(cut_periods(stream, settings, folder.keep))
+        return _Staged(stream.summary, [batch for period in periods for batch in period], periods, [])
+    batches: Period = [folder.keep(posts) for posts in stream.batches(_BATCH)]
+    return _Staged(stream.summary, batches, [], divide(stream, reading.by, folder.keep))
+
+
+class _StagedStream(Stream):
+    """Loads only what an output asks for. Its folder goes when it does."""
+
+    def __init__(self, files: list[PostsFile], summary: InputSummary, scratch: TemporaryDirectory[str]):
+        super().__init__(Group(None, summary.posts, list(files)), summary)
+        self._files, self._scratch = files, scratch
+
+    def columns(self, *names: str) -> Iterator[pl.DataFrame]:
+        return (file.scan().select(names).collect() for file in self._files)
+
+    def select(self, ids: pl.Series) -> Posts:
+        chosen = pl.col("id").is_in(ids.cast(pl.String).implode())
+        scans = (file.scan().filter(chosen).select(SCHEMA.names()) for file in self._files)
+        return pl.concat([SCHEMA.to_frame().lazy(), *scans]).collect()

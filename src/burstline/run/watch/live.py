@@ -1,0 +1,217 @@
+"""A detector and its store, kept in step so that the process may die at any moment."""
+
+import io
+import time
+from dataclasses import fields
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Any
+
+from burstline.alerts import AlertOptions, queue_alerts
+from burstline.errors import BurstlineError
+from burstline.events import Event
+from burstline.posts import MICROSECOND, microseconds
+from burstline.run.online.detector import Detector
+from burstline.settings import METHODS, Settings, duration, flag
+from burstline.sources.live import Arrival, Feed
+from burstline.store import Store, deletions, events, posts
+
+if TYPE_CHECKING:
+    from burstline.wikipedia.live import LivePageviews
+
+_MOST_UNSAVED = 300_000  # posts, all of which a restart has to replay
+_CONFIRMABLE = timedelta(days=2)  # since an event's detection
+
+
+class _Chore:
+    """Work that is due every so many seconds, or less often if it would take over a tenth of the time."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._due = seconds, time.monotonic() + seconds
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def done(self, began: float) -> None:
+        now = time.monotonic()
+        self._due = now + max(self._seconds, 9 * (now - began))
+
+
+class Live:
+    """Takes a feed's arrivals. The store always holds a snapshot and every post that has come since."""
+
+    def __init__(
+        self,
+        store: Store,
+        feed: Feed,
+        settings: Settings,
+        alerts: AlertOptions,
+        keep: timedelta,
+        pageviews: "LivePageviews | None" = None,
+    ) -> None:
+        self._store, self._feed, self._alerts, self._keep = store, feed, alerts, keep
+        self._pageviews = pageviews
+        self._refresh, self._snapshot, self._erasure = _Chore(3), _Chore(300), _Chore(60)
+        self._cursor = cursor_of(store, feed.name)
+        self._provisional: list[str] = store.get("provisional", [])
+        self.posts: int = store.get("posts", 0)  # ever taken, which numbers the next
+        self.repeats = 0  # posts that this run dropped for their ids
+        self._saved: int = store.get("saved", 0)  # those that the snapshot has seen
+        options = _detector_options(settings)
+        if self.posts:
+            _require_same(store, options)
+        else:  # a start that got no post binds nobody
+            with store.transaction():
+                store.set("settings", options)
+                store.set("created", datetime.now(UTC))
+        self._created = datetime.fromisoformat(store.get("created"))
+
+        saved = store.snapshot()
+        self.detector = Detector.load(io.BytesIO(saved)) if saved else Detector(ongoing=True, **options)
+        del saved
+        for batch in posts.since(store.db, self._saved):
+            self.detector.add(batch)
+        if pending := deletions.pending(store.db):
+            self.detector.forget(pending, [])
+        self._lingering = bool(pending)  # deleted text is still in the snapshot or the log
+        self._stale = self.posts > self._saved  # some events have changed since they were written
+
+    def take(self, arrival: Arrival) -> list[Event]:
+        """Commit an arrival's posts, events, alerts and cursor together. Return the new events."""
+        db, new = self._store.db, []
+        fresh = posts.unseen(db, arrival.posts)
+        self.repeats += len(arrival.posts) - len(fresh)
+        gone = arrival.deletions
+        if not (len(fresh) or gone.ids or gone.local_ids or gone.authors or arrival.cursor != self._cursor):
+            return []
+        before = self._clock()
+        found = self.detector.changes(new_only=True) if self.detector.add(fresh) else []
+        with self._store.transaction():
+            if len(fresh):
+                self._withdraw_provisional()
+                posts.add(db, fresh, self.posts, (before, self._clock()))
+                self.posts, self._stale = self.posts + len(fresh), True
+                self._store.set("posts", self.posts)
+                new = self._write(found)
+            if erased := deletions.erase(db, gone):
+                self.detector.forget(erased, [])
+                self._lingering = self._stale = True
+            if arrival.cursor is not None:
+                self._store.set(f"cursor {self._feed.name}", arrival.cursor)
+                self._cursor = arrival.cursor
+        # An event that quotes a post deleted in the same batch is shown as the store has it.
+        return [events.get(db, event.id) for event in new] if erased else new
+
+    def tidy(self) -> list[Event]:
+        """Do whatever chores are due. Return the new events."""
+        if self._pageviews and self._pageviews.new_hours():
+            self._confirm_recent(self._pageviews)
+        unsaved = self.posts - self._saved
+        if (
+            unsaved >= _MOST_UNSAVED
+            or (unsaved and self._snapshot.due)
+            or (self._lingering and self._erasure.due)
+        ):
+            return self.save()
+        return self.refresh() if self._refresh.due else []
+
+    def refresh(self) -> list[Event]:
+        """Write the events that have changed. Return the new ones."""
+        if not self._stale:
+            return []
+        began, changed = time.monotonic(), self.detector.changes()
+        with self._store.transaction():
+            new = self._write(changed)
+        self._stale = False
+        self._refresh.done(began)
+        return new
+
+    def save(self) -> list[Event]:
+        """Refresh, take a snapshot, and let go of the posts that nothing needs any more."""
+        new = self.refresh()
+        if self.posts == self._saved and not self._lingering:
+            return new
+        began, saved = time.monotonic(), io.BytesIO()
+        self.detector.save(saved)
+        with self._store.transaction():
+            self._store.set_snapshot(saved.getbuffer())
+            self._store.set("saved", self.posts)
+            deletions.settle(self._store.db)
+            if (clock := self._clock()) is not None:
+                before = clock - self._keep // MICROSECOND
+                posts.expire(self._store.db, before, self.detector.held_ids())
+        self._saved = self.posts
+        if self._lingering:
+            self._lingering = not self._store.empty_log()
+        self._snapshot.done(began)
+        self._erasure.done(began)
+        return new
+
+    def finish(self) -> list[Event]:
+        """End the stream. The snapshot is from before its end, so that more input can follow another day."""
+        new = self.save()
+        owed = self.detector.finish()
+        with self._store.transaction():
+            last = self._write(owed)
+            self._store.set("provisional", [*self._provisional, *(event.id for event in last)])
+        return [*new, *last]
+
+    def _clock(self) -> int | None:
+        return microseconds(clock) if (clock := self.detector.clock) else None
+
+    def _withdraw_provisional(self) -> None:
+        """Events that only the end of the input brought about are void once the input goes on."""
+        if self._provisional:
+            for event_id in self._provisional:
+                events.remove(self._store.db, event_id)
+            self._provisional = []
+            self._store.set("provisional", [])
+
+    def _write(self, changed: list[Event]) -> list[Event]:
+        db = self._store.db
+        if self._pageviews:
+            changed = self._pageviews.confirm(changed)
+        new = [event for event in changed if not events.is_known(db, event.id)]
+        new.sort(key=lambda event: event.detected_at)
+        for event in changed:
+            events.write(db, event)
+        self._alert(changed)
+        return new
+
+    def _alert(self, changed: list[Event]) -> None:
+        if not self._feed.is_replay:
+            queue_alerts(self._store.db, self._alerts, changed, datetime.now(UTC), self._created)
+        elif clock := self.detector.clock:
+            queue_alerts(self._store.db, self._alerts, changed, clock, None)
+
+    def _confirm_recent(self, pageviews: "LivePageviews") -> None:
+        if not (clock := self.detector.clock):
+            return
+        recent = events.detected_since(self._store.db, clock - _CONFIRMABLE)
+        confirmed = [new for new, old in zip(pageviews.confirm(recent), recent, strict=True) if new != old]
+        with self._store.transaction():
+            for event in confirmed:
+                events.write_body(self._store.db, event)
+            self._alert(confirmed)
+
+
+def cursor_of(store: Store, feed_name: str) -> str | None:
+    cursor: str | None = store.get(f"cursor {feed_name}")
+    return cursor
+
+
+def _detector_options(settings: Settings) -> dict[str, Any]:
+    """Those that were given, with each length of time spelled one way."""
+    names = ("method", "timezone", "lang", "wiki", *METHODS[settings.method])
+    given = {name: value for name in names if (value := getattr(settings, name)) is not None}
+    for name in given.keys() & {"window", "deferral"}:
+        given[name] = f"{duration(given[name]).total_seconds():.0f}s"
+    return given
+
+
+def _require_same(store: Store, options: dict[str, Any]) -> None:
+    stored = store.get("settings")
+    for field in fields(Settings):
+        if (value := stored.get(field.name)) != options.get(field.name):
+            was = f"without {flag(field.name)}" if value is None else f"with {flag(field.name)} {value}"
+            raise BurstlineError(f"{store.path} was begun {was}. Keep to that, or give another --db.")

@@ -1,0 +1,68 @@
+"""Keeping the posts of one period or language."""
+
+from collections import Counter
+from datetime import datetime
+
+import polars as pl
+
+from burstline.errors import BurstlineError
+from burstline.settings import ReadOptions
+from burstline.sources.cleaning.times import read_bound
+from burstline.wording import counted
+
+# Tags that name no one language. X also uses the private range, qaa to qtz, for posts without words.
+_UNDETERMINED = {"und", "unk", "mul", "mis", "zxx", "art"}
+
+
+class Narrowing:
+    """Made before any input is read, so that a mistyped option fails at once."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._since: datetime | None = None
+        self._until: datetime | None = None
+        self._lang = options.lang
+        if options.since is not None:
+            self._since = read_bound(options.since, options, "--since")
+        if options.until is not None:
+            self._until = read_bound(options.until, options, "--until")
+        if self._since and self._until and self._since >= self._until:
+            raise BurstlineError("--since is not before --until. Give an earlier --since or a later --until.")
+
+    def apply(self, posts: pl.DataFrame, left_out: list[tuple[str, int]]) -> pl.DataFrame:
+        unwanted = {}
+        if self._since:
+            unwanted["before --since"] = pl.col("time") < self._since
+        if self._until:
+            unwanted["at or after --until"] = pl.col("time") >= self._until
+        if self._lang:
+            accepted = None, _language(self._lang)
+            others = [tag for tag in posts["lang"].drop_nulls().unique() if _language(tag) not in accepted]
+            tags = pl.Series(others, dtype=pl.String).implode()
+            unwanted[f"tagged with a language other than {self._lang}"] = pl.col("lang").is_in(tags)
+
+        kept = posts
+        for reason, condition in unwanted.items():
+            before, kept = len(kept), kept.remove(condition)
+            if len(kept) < before:
+                left_out.append((reason, before - len(kept)))
+        return kept
+
+
+def narrowing_notes(left_out: list[tuple[str, int]]) -> list[str]:
+    totals = Counter[str]()
+    for reason, count in left_out:
+        totals[reason] += count
+    return [f"Left out {counted(count, 'post')} {reason}." for reason, count in totals.items()]
+
+
+def _language(tag: str) -> str | None:
+    """The language of a tag, so that en-US, EN and eng are all en. None if it names none."""
+    import langcodes
+
+    try:
+        code = langcodes.Language.get(tag.strip(" .")).prefer_macrolanguage().language
+    except ValueError:
+        return None
+    if code is None or len(code) > 3 or code in _UNDETERMINED or (len(code) == 3 and "qaa" <= code <= "qtz"):
+        return None
+    return code

@@ -1,0 +1,1 @@
+"""Files, threads, clusters and other plumbing that knows nothing of posts."""
