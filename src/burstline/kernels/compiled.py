@@ -10,8 +10,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import caching, cgutils, event
-from numba.extending import intrinsic
+from numba.core import event  # numba's documented Event API
+from numba.extending import intrinsic, register_jitable
 
 from burstline.kernels.cache import cache_root, source_digest
 from burstline.system import progress
@@ -27,42 +27,34 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 signed = cast(Callable[[Any], int], np.int64)
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba's own first imports all that it could compile, a third of a short run. Kernels need none."""
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep the result on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
     # Numba only watches a kernel's own file. Naming the folder after its imports too keeps it fresh.
     folder = cache_root() / "code" / source_digest(function.__module__)
+    # Numba reads this setting as it decorates, so the rest of the program keeps its own.
     before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        compiled._cache = _Cache(function)
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = before
-    return cast(F, compiled)
 
 
 def inner(function: F) -> F:
-    """Compile a function that only kernels call. Calling it from Python is a crash."""
-    compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
-    # Numba would compile it once more for each constant that it is called with, such as a count's first 0.
-    typed = compiled.get_call_template
-    compiled.get_call_template = lambda given, named: typed([*map(numba.types.unliteral, given)], named)
-    return cast(F, compiled)
+    """Let kernels call a function, which is compiled into each of them.
+
+    Called from Python it runs as Python, and raises NotImplementedError if it reaches a vector, `choose` or
+    `prefetch`.
+    """
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(hint, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        options = [ir.IntType(32)(option) for option in (0, 3, 1)]  # read, keep, data
+        shape = ir.FunctionType(ir.VoidType(), [given.type for given in (address, *options)])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape), [address, *options])
 
     return numba.void(array, index), generate
 

@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16
@@ -147,6 +146,13 @@ def _folding(combine: Callable[..., Any]) -> Any:
     return intrinsic(fold)
 
 
+def _lowest_bit(_: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))  # with no bit set, it gives the width
+
+    return bits(bits), generate
+
+
 def _count_bits(_: Any, bits: Any) -> Any:
     return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
@@ -169,5 +175,5 @@ greatest: Callable[[Vector], int] = _folding(
     lambda builder, a, b: builder.select(builder.icmp_unsigned(">", a, b), a, b)
 )
 
-lowest_bit: Callable[[int], int] = numbers.trailing_zeros
+lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 count_bits: Callable[[int], int] = intrinsic(_count_bits)
