@@ -22,6 +22,20 @@ class Confirmation:
 
 
 @dataclass(frozen=True, slots=True)
+class Features:
+    """What an event's score is made from. None where its method does not measure it."""
+
+    strength: float | None = None  # the score as the method's paper defines it
+    evidence: float | None = None  # the log-likelihood ratio of its strongest burst
+    expected: float | None = None  # as in `Event`, but not rounded
+    sameness: float | None = None  # the mean cosine of two of its posts
+    users: int | None = None  # its distinct authors
+    sources: int | None = None  # independent authors; unsigned posts that are minutes apart count as one
+    entropy: float | None = None  # of its words, in bits
+    newsworthiness: float | None = None  # the mean over its segments, where they were chosen from its posts
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     """Something that happened, and the posts that say so. Times carry an offset."""
 
@@ -42,7 +56,7 @@ class Event:
     links: list[str] = field(default_factory=list)  # the commonest
     hashtags: list[str] = field(default_factory=list)
     group: str | None = None  # its value in the column of --by
-    # Only the fused method sets the rest.
+    # Only the fused method sets these.
     status: str = EVENT  # or ONGOING, for a topic that was under way when the stream began
     expected: float | None = None  # the posts with its key terms that a usual period like it would have
     independent_authors: int | None = None  # those who wrote a wording of their own
@@ -50,3 +64,5 @@ class Event:
     mostly_copies: bool = False
     absorbed: list[str] = field(default_factory=list)  # ids reported earlier that proved to be this event
     follows: str | None = None  # the id of the earlier event in the same storyline
+
+    features: Features = field(default_factory=Features)  # what `score` was made from

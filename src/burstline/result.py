@@ -10,7 +10,7 @@ import polars as pl
 
 from burstline.events import Event
 from burstline.output import files, notebook, tables
-from burstline.output.findings import Findings
+from burstline.output.outcome import Outcome
 from burstline.output.paths import check_paths, is_report
 from burstline.settings import Settings, require_assignments, zone
 from burstline.wording import counted, period
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Result(Findings):
+class Result(Outcome):
     """The events of one run, strongest first. It can be iterated and indexed like a list of them."""
 
     def __iter__(self) -> Iterator[Event]:

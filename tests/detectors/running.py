@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from burstline.describe.events import describe
 from burstline.run.batch import streaming_detector
 from burstline.settings import Settings
 from burstline.sources import open_stream
@@ -17,14 +18,15 @@ class Run:
     """A detector, with the latest version of each event that it has reported and that none has absorbed."""
 
     def __init__(self, method="fused", **options):
-        self.detector = streaming_detector(Settings(method=method, **options))
+        self.settings = Settings(method=method, **options)
+        self.detector = streaming_detector(self.settings)
         self.events, self.placements = {}, []
         self.reported = {}  # the first version of every event
 
     def feed(self, posts, size=5000, closed_only=False):
         for batch in posts.iter_slices(size):
             self.placements.append(self.detector.add(batch, WordReader("en").read(batch["text"])))
-            self._take(self.detector.closed()() if closed_only else self.detector.changes())
+            self._take(self.detector.closed() if closed_only else self.detector.changes())
         return self
 
     def finish(self):
@@ -32,8 +34,8 @@ class Run:
         placed = [np.concatenate(column).tolist() for column in zip(*self.placements, strict=True)]
         return self.events, placed
 
-    def _take(self, events):
-        for event in events:
+    def _take(self, found):
+        for event in describe(found, self.settings):
             self.events[event.id] = event
             self.reported.setdefault(event.id, event)
             for gone in event.absorbed:

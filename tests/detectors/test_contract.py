@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from burstline.describe.events import describe
 from burstline.evaluation import scripts
 from burstline.evaluation.simulate import at, combine, event, simulate
 from burstline.run.batch import streaming_detector
@@ -79,7 +80,7 @@ def test_the_stream_gives_fused_a_merge_and_an_ongoing_topic(posts):
 def test_an_unchanged_event_is_not_returned_again(method, posts):
     run = Run(method).feed(posts)
     assert run.events
-    assert run.detector.changes() == []
+    assert not run.detector.changes().findings
 
 
 def test_state_stays_bounded(method, posts):
@@ -100,7 +101,8 @@ def test_empty_and_tiny_input(method, posts, texts):
     placed = detector.add(few, WordReader("en").read(few["text"]))
     assert len(placed.stories) == len(placed.novelty) == len(texts)
     assert np.isfinite(placed.novelty).all()
-    assert detector.changes() == detector.finish() == []
+    assert not detector.changes().findings
+    assert not detector.finish().findings
 
 
 def test_a_forgotten_post_leaves_no_text_and_changes_no_count(method, posts, whole):
@@ -126,6 +128,7 @@ def test_asking_for_new_events_only_loses_no_change(method, posts, whole):
     run = Run(method)
     for batch in posts.iter_slices(500):
         run.placements.append(run.detector.add(batch, WordReader("en").read(batch["text"])))
-        run.events |= {event.id: event for event in run.detector.changes(new_only=True)}
+        found = run.detector.changes(new_only=True)
+        run.events |= {event.id: event for event in describe(found, run.settings)}
     events = run.finish()[0]
     assert {key: events[key] for key in whole[0]} == whole[0]

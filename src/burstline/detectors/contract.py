@@ -1,21 +1,18 @@
 """What every streaming detector does. Time is the posts' time, and the size of a batch changes nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from burstline.events import Event
+from burstline.findings import Found
 from burstline.kernels.arrays import Array
 from burstline.posts import Posts
 from burstline.text.words import Words
 
 State: TypeAlias = dict[str, Array | pl.DataFrame]
 """Plain arrays and tables, which can be stored without pickle. They are only good until the next `add`."""
-
-Describing: TypeAlias = Callable[[], list[Event]]
-"""The work of describing some events, which any thread may do while the detector goes on."""
 
 NO_MERGES = np.empty((0, 2), np.int64)
 
@@ -32,17 +29,17 @@ class StreamingDetector(Protocol):
     def add(self, posts: Posts, words: Words) -> Placement:
         """Take the next posts, none of them earlier than those before."""
 
-    def changes(self, *, new_only: bool = False) -> list[Event]:
-        """The events that are new or have changed since they were last returned.
+    def changes(self, *, new_only: bool = False) -> Found:
+        """The findings that are new or have changed since they were last returned.
 
         With `new_only`, it may leave out those that have been returned before.
         """
 
-    def closed(self) -> Describing:
-        """Just the changed events that can change no more, so that a file's events are described once."""
+    def closed(self) -> Found:
+        """Just the changed findings that can change no more, so that a file's events are described once."""
 
-    def finish(self) -> list[Event]:
-        """End the stream, and return the events that are still owed."""
+    def finish(self) -> Found:
+        """End the stream, and return the findings that are still owed."""
 
     def notes(self) -> list[str]:
         """Sentences for the user, such as why there is no event."""

@@ -1,6 +1,7 @@
 """Running a method that works by window on a live stream: a window is tested when the next one begins."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import Protocol
 from zoneinfo import ZoneInfo
@@ -10,19 +11,19 @@ import numpy as np
 import polars as pl
 
 from burstline.detectors.archive import Archive
-from burstline.detectors.contract import NO_MERGES, Describing, Placement, State
+from burstline.detectors.contract import NO_MERGES, Placement, State
 from burstline.detectors.windows import BATCH, Span, spans
-from burstline.events import Event
-from burstline.posts import Posts
+from burstline.findings import NOTHING, Finding, Found
+from burstline.posts import Posts, detached
 from burstline.text.tokens import tokenise
 from burstline.text.words import Words, words_of
 
-_OPEN = np.zeros(1, np.int64)  # the archive holds the open window as its only story
+_OPEN = np.zeros(1, np.int64)  # an archive here holds all its posts as one story
 
 
 class WindowMethod(Protocol):
-    def test(self, posts: pl.DataFrame, span: Span) -> list[Event]:
-        """The events of the next window. `posts` has the archive's columns."""
+    def test(self, posts: pl.DataFrame, span: Span) -> Found:
+        """The findings of the next window. `posts` has the archive's columns."""
 
     def save(self) -> State: ...
 
@@ -35,6 +36,41 @@ def read_again(posts: pl.DataFrame) -> Iterator[Words]:
         yield words_of(tokenise(batch["text"]), batch["language"].to_numpy())
 
 
+class _Owed:
+    """The findings of closed windows that nobody has asked for yet, with just their own posts."""
+
+    def __init__(self) -> None:
+        self._findings: list[Finding] = []
+        self._archive = Archive()
+
+    def add(self, found: Found) -> None:
+        first = sum(len(finding.members) for finding in self._findings)
+        for finding in found.findings:
+            posts = detached(found.posts[finding.members])
+            columns = {name: posts[name].to_numpy() for name in ("language", "author_key")}
+            self._archive.add(posts, np.zeros(len(posts), np.int64), NO_MERGES, **columns)
+            self._findings.append(replace(finding, members=np.arange(first, first + len(posts))))
+            first += len(posts)
+
+    def found(self) -> Found:
+        return Found(self._findings, self._archive.members(_OPEN).posts) if self._findings else NOTHING
+
+    def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
+        self._archive.forget(ids, authors)
+
+    def save(self) -> State:
+        if not self._findings:
+            return {}
+        findings = msgspec.json.encode(self._findings, enc_hook=np.ndarray.tolist)
+        return {"findings": np.frombuffer(findings, np.uint8), "found_posts": self.found().posts}
+
+    def restore(self, state: State) -> None:
+        if "findings" in state:
+            decoder = msgspec.json.Decoder(list[Finding], dec_hook=lambda _, rows: np.array(rows))
+            findings = decoder.decode(np.asarray(state["findings"]).tobytes())
+            self.add(Found(findings, pl.DataFrame(state["found_posts"])))
+
+
 class Windowed:
     """A `StreamingDetector` without stories: each post is placed alone."""
 
@@ -45,7 +81,7 @@ class Windowed:
         self._method, self._length, self._zone = method, length, zone
         self._archive = Archive()
         self._start = self._end = self._held = self._posts = 0
-        self._owed: list[Event] = []
+        self._owed = _Owed()
 
     def add(self, posts: Posts, words: Words) -> Placement:
         for start, end, first, stop in spans(posts, self._length, self._zone):
@@ -60,14 +96,14 @@ class Windowed:
         numbers = np.arange(self._posts - len(posts), self._posts)
         return Placement(numbers, np.zeros(len(posts), np.float32), NO_MERGES)
 
-    def changes(self, *, new_only: bool = False) -> list[Event]:
-        events, self._owed = self._owed, []
-        return events
+    def changes(self, *, new_only: bool = False) -> Found:
+        owed, self._owed = self._owed, _Owed()
+        return owed.found()
 
-    def closed(self) -> Describing:
-        return self.changes().copy
+    def closed(self) -> Found:
+        return self.changes()
 
-    def finish(self) -> list[Event]:
+    def finish(self) -> Found:
         if self._held:
             self._close()
         return self.changes()
@@ -77,6 +113,7 @@ class Windowed:
 
     def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
         self._archive.forget(ids, authors)
+        self._owed.forget(ids, authors)
 
     def held_ids(self) -> pl.Series:
         return self._archive.ids_in(_OPEN)
@@ -86,16 +123,17 @@ class Windowed:
             **self._method.save(),
             **self._archive.save(),
             "window": np.array([self._start, self._end, self._held, self._posts]),
-            "owed": np.frombuffer(msgspec.json.encode(self._owed), np.uint8),
+            **self._owed.save(),
         }
 
     def restore(self, state: State) -> None:
         self._method.restore(state)
         self._archive.restore(state)
         self._start, self._end, self._held, self._posts = np.array(state["window"]).tolist()
-        self._owed = msgspec.json.decode(np.asarray(state["owed"]).tobytes(), type=list[Event])
+        self._owed = _Owed()
+        self._owed.restore(state)
 
     def _close(self) -> None:
         posts = self._archive.members(_OPEN).posts
-        self._owed += self._method.test(posts, Span(self._start, self._end, 0, len(posts)))
+        self._owed.add(self._method.test(posts, Span(self._start, self._end, 0, len(posts))))
         self._archive, self._held = Archive(), 0

@@ -13,7 +13,7 @@ import polars as pl
 
 from burstline.events import Event
 from burstline.output import page, views
-from burstline.output.findings import Findings
+from burstline.output.outcome import Outcome
 from burstline.output.views import View
 from burstline.posts import Posts, microseconds
 from burstline.settings import zone
@@ -31,7 +31,7 @@ _STORYLINE = 10  # steps back or forward
 _SIMULATED = re.compile(rb'"simulated": ?true')
 
 
-def write(result: Findings, path: Path) -> None:
+def write(result: Outcome, path: Path) -> None:
     document = page.render(data(result)).encode()
     with replacing(path) as file:
         file.write(document)
@@ -45,7 +45,7 @@ def is_demo(path: Path) -> bool:
         return bool(_SIMULATED.search(file.read(2 * ROOM)))
 
 
-def data(result: Findings, room: int = ROOM) -> View:
+def data(result: Outcome, room: int = ROOM) -> View:
     """What the page embeds: the strongest events that fit in `room` bytes, then as many posts as do."""
     volume = _volume(result.stream)
     # Events and ongoing topics take turns, so that neither can crowd out the other.
@@ -86,7 +86,7 @@ def data(result: Findings, room: int = ROOM) -> View:
     }
 
 
-def _summary(result: Findings, volume: views.Volume, notes: list[str]) -> View:
+def _summary(result: Outcome, volume: views.Volume, notes: list[str]) -> View:
     read = result.stream.summary
     notes = [*read.notes, *result.notes, *notes]
     # A report travels, and the names of its author's folders should not go with it.

@@ -80,7 +80,7 @@ def streaming_detector(settings: Settings) -> StreamingDetector:
     if settings.method == "edcow":
         from burstline.detectors.edcow.method import LiveEdcow
 
-        return Windowed(LiveEdcow(parameters.zone), parameters.window, parameters.zone)
+        return Windowed(LiveEdcow(), parameters.window, parameters.zone)
     return Windowed(LiveTwevent(parameters), parameters.window, parameters.zone)
 
 

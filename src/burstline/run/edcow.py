@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
+from burstline.describe.events import describe
 from burstline.detectors.edcow.method import detect_window
 from burstline.detectors.windows import BATCH, spans
 from burstline.events import Event
@@ -25,5 +26,5 @@ def _test(settings: Settings, period: Period) -> list[Event]:
     for span in spans(posts, length, local):
         window = posts[span.first : span.stop]
         batches = (reader.read(batch["text"], batch["lang"]) for batch in window.iter_slices(BATCH))
-        events += detect_window(window, batches, span, local)
+        events += describe(detect_window(window, batches, span), settings)
     return events

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from operator import call
+from functools import partial
 from typing import NamedTuple
 
-from burstline.detectors.contract import Describing, Placement, StreamingDetector
+from burstline.describe.events import describe
+from burstline.detectors.contract import Placement, StreamingDetector
 from burstline.events import Event
+from burstline.findings import Found
 from burstline.posts import Posts
 from burstline.settings import Settings
 from burstline.sources import Stream
@@ -38,7 +40,7 @@ def replay(
 
     placements = []
 
-    def follow(helper: Executor) -> Iterator[Describing]:
+    def follow(helper: Executor) -> Iterator[Found]:
         done = 0
         for posts, words in through(helper, read, stream.batches(BATCH), lead=_LEAD):
             progress.report("Finding events", done / stream.summary.posts)
@@ -50,5 +52,6 @@ def replay(
 
     # Only the detector must go post by post. A helper reads before it, and describes after it.
     with threads(1) as helper:
-        events = [event for some in through(helper, call, follow(helper), lead=_LEAD) for event in some]
-    return Replay(events + detector.finish(), detector.notes(), placements)
+        described = through(helper, partial(describe, settings=settings), follow(helper), lead=_LEAD)
+        events = [event for some in described for event in some]
+    return Replay(events + describe(detector.finish(), settings), detector.notes(), placements)

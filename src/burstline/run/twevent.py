@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from burstline.describe.events import describe
 from burstline.detectors.twevent.bursts import Usage
 from burstline.detectors.twevent.method import Parameters, detect_windows
 from burstline.detectors.twevent.window import Used, segment_batch
@@ -55,7 +56,7 @@ def run(
         usage.priors[used.ids[new]] = used.priors[new]
         usage.holders[used.ids] += used.holders
 
-    test = partial(_test, shelf, model, shelf.share(usage), parameters)
+    test = partial(_test, shelf, model, shelf.share(usage), settings)
     work = ((period, [ready.popleft() for _ in period]) for period in periods())
     found = list(reported(mapper(test, work), "Finding events"))
     events = [event for some, _ in found for event in some]
@@ -79,14 +80,15 @@ def _test(
     shelf: Shelf | Folder,
     model: Handle[PhraseModel],
     usage: Handle[Usage],
-    parameters: Parameters,
+    settings: Settings,
     part: tuple[Period, list[int]],
 ) -> tuple[list[Event], int]:
     period, tickets = part
-    posts = whole(period)
+    posts, parameters = whole(period), Parameters.of(settings)
     segmented = [shelf.take(ticket) for ticket in tickets]
     windows = sum(1 for _ in spans(posts, parameters.window, parameters.zone))
-    return detect_windows(posts, segmented, model(), usage(), parameters), windows
+    found = detect_windows(posts, segmented, model(), usage(), parameters)
+    return [event for some in found for event in describe(some, settings)], windows
 
 
 def _notes(posts: int, windows: int, found: bool) -> list[str]:

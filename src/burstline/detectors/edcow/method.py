@@ -6,7 +6,6 @@ docs/edcow.md says which of these constants are unconfirmed, and where this depa
 import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 import networkx as nx
 import numpy as np
@@ -14,11 +13,11 @@ import polars as pl
 import pywt
 from scipy import sparse, special
 
-from burstline.describe.events import Finding, describe
 from burstline.detectors.contract import State
 from burstline.detectors.windowed import read_again
 from burstline.detectors.windows import Span
-from burstline.events import NAMING_SEGMENTS, Event
+from burstline.events import NAMING_SEGMENTS, Features
+from burstline.findings import NOTHING, Finding, Found, event_id
 from burstline.kernels.arrays import Array, row_of_items
 from burstline.kernels.hashing import number
 from burstline.posts import Posts
@@ -40,11 +39,8 @@ _MIN_ENTROPY = 0.1  # stands in for that of a silent block, which is 0
 class LiveEdcow:
     """A `WindowMethod`. EDCoW looks at one window alone, so there is nothing to remember."""
 
-    def __init__(self, zone: ZoneInfo) -> None:
-        self._zone = zone
-
-    def test(self, posts: Posts, span: Span) -> list[Event]:
-        return detect_window(posts, read_again(posts), span, self._zone)
+    def test(self, posts: Posts, span: Span) -> Found:
+        return detect_window(posts, read_again(posts), span)
 
     def save(self) -> State:
         return {}
@@ -61,13 +57,13 @@ class _Vocabulary(NamedTuple):
     languages: Array  # by post
 
 
-def detect_window(posts: Posts, batches: Iterable[Words], span: Span, zone: ZoneInfo) -> list[Event]:
+def detect_window(posts: Posts, batches: Iterable[Words], span: Span) -> Found:
     start, end = span.start, span.end
     keys, holders, languages = _vocabulary(batches)
     uses = np.diff(holders.indptr)
     frequent = np.argsort(-uses, kind="stable")[: max(np.count_nonzero(uses >= _MIN_POSTS), _FEWEST_WORDS)]
     if len(frequent) < 2:
-        return []
+        return NOTHING
     holders, keys = holders[frequent], keys[frequent]
 
     slices = (posts["time"].to_physical().to_numpy() - start) * _SLICES // (end - start)
@@ -81,8 +77,9 @@ def detect_window(posts: Posts, batches: Iterable[Words], span: Span, zone: Zone
             named = group[:NAMING_SEGMENTS]
             examples = holders.indices[holders.indptr[named]]
             names = _spelled(keys[named], posts["text"].gather(examples), languages[examples])
-            findings.append(Finding(int(keys[group[0]]) ^ start % 2**64, end, score, members, names))
-    return describe(findings, posts, languages, zone)
+            own_id = event_id(int(keys[group[0]]) ^ start % 2**64, end)
+            findings.append(Finding(own_id, end, members, Features(strength=score), names))
+    return Found(findings, posts.with_columns(language=languages))
 
 
 def _vocabulary(batches: Iterable[Words]) -> _Vocabulary:

@@ -6,19 +6,18 @@ from datetime import timedelta
 import numpy as np
 import polars as pl
 
-from burstline.describe.events import Finding, describe
 from burstline.detectors.archive import Archive
-from burstline.detectors.contract import NO_MERGES, Describing, Placement, State
+from burstline.detectors.contract import NO_MERGES, Placement, State
 from burstline.detectors.first_story.hyperplanes import buckets_of
 from burstline.detectors.first_story.neighbours import MEMORY, Index, search
-from burstline.detectors.first_story.ranking import by_users
 from burstline.detectors.first_story.threads import Threads, link
 from burstline.detectors.first_story.vectors import Frequencies, Vectors, weigh
-from burstline.events import Event
+from burstline.events import Features
+from burstline.findings import NOTHING, Finding, Found, event_id
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import hash_texts
 from burstline.posts import DAY, MICROSECOND, Posts
-from burstline.settings import Settings, duration, zone
+from burstline.settings import Settings, duration
 from burstline.text.words import Words
 
 MIN_SIZE = 30
@@ -35,7 +34,7 @@ class FirstStory:
     warming_up = False
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._by_size = settings.rank == "size"
         self._min_size = settings.min_size or MIN_SIZE
         deferral = DEFERRAL if settings.deferral is None else duration(settings.deferral)
         self._deferral = deferral // MICROSECOND
@@ -64,19 +63,19 @@ class FirstStory:
             self._archive.sweep(self._wanted)
         return Placement(links.threads.copy(), 1 - cosines, NO_MERGES)
 
-    def changes(self, *, new_only: bool = False) -> list[Event]:
+    def changes(self, *, new_only: bool = False) -> Found:
         if not new_only:
             self._mark_blanked()
         return self._report(self._candidates["told"] == 0 if new_only else True)
 
-    def closed(self) -> Describing:
-        return self._report(False).copy
+    def closed(self) -> Found:
+        return self._report(False)
 
-    def finish(self) -> list[Event]:
+    def finish(self) -> Found:
         self._mark_blanked()
-        events = self._tell(np.ones(len(self._candidates), bool))
+        found = self._tell(np.ones(len(self._candidates), bool))
         self._candidates = self._candidates[:0]
-        return events
+        return found
 
     def notes(self) -> list[str]:
         if not 0 < self._largest < self._min_size:
@@ -113,12 +112,12 @@ class FirstStory:
         self._candidates = np.array(state["candidates"])
         self._posts, self._clock, self._largest = np.array(state["progress"]).tolist()
 
-    def _report(self, even_if_open: Array | bool) -> list[Event]:
+    def _report(self, even_if_open: Array | bool) -> Found:
         due = self._candidates["due"] <= self._clock
         closed = due & ~self._open(self._candidates["spell"], self._candidates["start"])
-        events = self._tell(closed | (due & even_if_open))
+        found = self._tell(closed | (due & even_if_open))
         self._candidates = self._candidates[~closed]
-        return events
+        return found
 
     def _mark_blanked(self) -> None:
         told = self._candidates["told"]
@@ -140,21 +139,21 @@ class FirstStory:
         still_open = recent[self._open(recent, self._threads.starts[recent % MEMORY])]
         return np.append(still_open, np.setdiff1d(self._candidates["spell"], still_open, assume_unique=True))
 
-    def _tell(self, asked: Array) -> list[Event]:
-        """Describe those of the candidates asked for that have grown since they were last described."""
+    def _tell(self, asked: Array) -> Found:
+        """Those of the candidates asked for that have grown since they were last returned."""
         if not asked.any():
-            return []
+            return NOTHING
         rows = np.flatnonzero(asked)
         members = self._archive.members(self._candidates["spell"][rows])
         sizes = np.diff(members.offsets)
         grown = np.flatnonzero(sizes > self._candidates["told"][rows])
         self._candidates["told"][rows] = sizes
         if not len(grown):
-            return []
-        groups, posts = [members.of(i) for i in grown.tolist()], members.posts
-        languages = posts["language"].to_numpy()
-        scores = sizes[grown] if self._settings.rank == "size" else by_users(groups, posts, languages)
-        keys = hash_texts(posts["id"].gather(members.rows[members.offsets[grown]]))
-        columns = (keys.tolist(), self._candidates["due"][rows[grown]].tolist(), scores.tolist(), groups)
-        findings = [Finding(*found) for found in zip(*columns, strict=True)]
-        return describe(findings, posts, languages, zone(self._settings.timezone), wiki=self._settings.wiki)
+            return NOTHING
+        keys = hash_texts(members.posts["id"].gather(members.rows[members.offsets[grown]]))
+        findings = []
+        for i, key in zip(grown.tolist(), keys.tolist(), strict=True):
+            due = int(self._candidates["due"][rows[i]])
+            features = Features(strength=float(sizes[i]) if self._by_size else None)
+            findings.append(Finding(event_id(key, due), due, members.of(i), features))
+        return Found(findings, members.posts)

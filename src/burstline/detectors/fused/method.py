@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import pairwise
 
 import msgspec
@@ -10,9 +9,8 @@ import numpy as np
 import polars as pl
 
 from burstline.detectors.archive import Archive
-from burstline.detectors.contract import Describing, Placement, State
+from burstline.detectors.contract import Placement, State
 from burstline.detectors.fused.bursts import LEAST_HISTORY
-from burstline.detectors.fused.evidence import events_of
 from burstline.detectors.fused.follow import Bar, Batch, Memory, follow
 from burstline.detectors.fused.journal import Journal
 from burstline.detectors.fused.ongoing import ongoing_topics
@@ -20,7 +18,7 @@ from burstline.detectors.fused.reports import Report, Reports
 from burstline.detectors.fused.stories import open_slots
 from burstline.detectors.fused.terms import Terms, weigh
 from burstline.detectors.fused.tuning import Tuning
-from burstline.events import Event
+from burstline.findings import NOTHING, Found
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import spread
 from burstline.posts import HOUR, Posts, moment
@@ -47,7 +45,7 @@ class Fused:
 
     def __init__(self, settings: Settings, tuning: Tuning = _DEFAULTS) -> None:
         self._tuning = tuning._replace(threshold=tuning.threshold / (settings.sensitivity or 1))
-        self._zone, self._wiki = zone(settings.timezone), settings.wiki
+        self._zone = zone(settings.timezone)
         self._memory, self._archive, self._progress = Memory.new(), Archive(), _Progress()
         self.verdicts = Journal.room_for(0).verdicts
 
@@ -85,20 +83,20 @@ class Fused:
         self.verdicts = journal.verdicts
         return Placement(journal.stories.copy(), journal.novelty, merges)
 
-    def changes(self, *, new_only: bool = False) -> list[Event]:
+    def changes(self, *, new_only: bool = False) -> Found:
         if not new_only:
             self._mark_blanked()
-        return self._tell(lambda report: not (new_only and report.told), self._now())()
+        return self._tell(lambda report: not (new_only and report.told), self._now())
 
-    def closed(self) -> Describing:
+    def closed(self) -> Found:
         self._mark_blanked()
         return self._tell(lambda _: False, self._now())
 
-    def finish(self) -> list[Event]:
+    def finish(self) -> Found:
         if self._progress.warm_at is None:
             self._note_topics(self._progress.clock)
         self._mark_blanked()
-        return self._tell(lambda _: True, math.inf)()
+        return self._tell(lambda _: True, math.inf)
 
     def notes(self) -> list[str]:
         if (warm_at := self._progress.warm_at) is not None:
@@ -177,16 +175,19 @@ class Fused:
         keys = spread(notes["story"] + self._progress.origin).tolist()
         self._progress.reports.add_topics(notes, keys, time)
 
-    def _tell(self, even_if_open: Callable[[Report], bool], now: float) -> Describing:
+    def _tell(self, even_if_open: Callable[[Report], bool], now: float) -> Found:
         reports = self._progress.reports
         owed = [r for r in reports.all() if r.changed and (r.closes <= now or even_if_open(r))]
         for report in owed:
             report.changed, report.told = False, True
         reports.drop_closed(now)
         if not owed:
-            return list
+            return NOTHING
         stories, which = np.unique([report.story for report in owed], return_inverse=True)
-        return partial(events_of, owed, self._archive.members(stories), which, self._zone, self._wiki)
+        members = self._archive.members(stories)
+        numbers = np.split(members.posts["number"].gather(members.rows).to_numpy(), members.offsets[1:-1])
+        findings = [report.finding(members.of(i), numbers[i]) for report, i in zip(owed, which, strict=True)]
+        return Found(findings, members.posts)
 
     def _mark_blanked(self) -> None:
         blanked = set(self._archive.blanked_stories().tolist())

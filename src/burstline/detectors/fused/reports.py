@@ -4,9 +4,10 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from burstline.describe.events import event_id
 from burstline.detectors.archive import after_merges
 from burstline.detectors.fused.journal import ABSORBED, GROWN, MERGED, REPORTED
+from burstline.events import EVENT, ONGOING, Features
+from burstline.findings import Finding, event_id
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import hash_texts
 
@@ -32,6 +33,21 @@ class Report(msgspec.Struct):
     @property
     def id(self) -> str:
         return event_id(self.key, self.detected_at)
+
+    def finding(self, rows: Array, numbers: Array) -> Finding:
+        """Given the rows of its story's posts, and their numbers in the stream."""
+        own = slice(*np.searchsorted(numbers, (self.first, self.stop)))
+        passed = int(numbers[own][-1] - numbers[own][0] + 1)  # posts of the stream, while it lasted
+        expected = None if self.rate is None else self.rate * passed
+        return Finding(
+            self.id,
+            self.detected_at,
+            rows[own],
+            Features(evidence=self.evidence, expected=expected, sameness=self.sameness),
+            status=ONGOING if self.rate is None else EVENT,
+            absorbed=tuple(self.absorbed),
+            follows=self.follows,
+        )
 
     def absorb(self, other: "Report") -> None:
         self.absorbed += [other.id, *other.absorbed]

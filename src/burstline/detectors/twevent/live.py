@@ -11,7 +11,7 @@ from burstline.detectors.twevent.method import Parameters, detect_window
 from burstline.detectors.twevent.window import segment_batch
 from burstline.detectors.windowed import read_again
 from burstline.detectors.windows import Span
-from burstline.events import Event
+from burstline.findings import Found
 from burstline.kernels.hashing import find_all
 from burstline.text.counts import Counts, add_up
 from burstline.text.ngrams import count_ngrams
@@ -29,7 +29,7 @@ class LiveTwevent:
         self._parameters = parameters
         self._past = {"ngrams": add_up([]), "segments": add_up([])}
 
-    def test(self, posts: pl.DataFrame, span: Span) -> list[Event]:
+    def test(self, posts: pl.DataFrame, span: Span) -> Found:
         batches = list(read_again(posts))
         ngrams, earlier = add_up([self._past["ngrams"], *map(count_ngrams, batches)]), self._past["segments"]
         model = PhraseModel.of(load_phrases(self._parameters.wiki), ngrams)
@@ -43,7 +43,7 @@ class LiveTwevent:
         usage.holders[rows[rows >= 0]] = earlier.counts[rows >= 0]
         for some in reversed(used):
             usage.priors[some.ids] = some.priors
-        events = detect_window(posts, parts, span, model, usage, self._parameters)
+        found = detect_window(posts, parts, span, model, usage, self._parameters)
 
         counts = (
             Counts(model.keys[some.ids], some.holders, len(words.languages))
@@ -51,7 +51,7 @@ class LiveTwevent:
         )
         segments = add_up([earlier, *counts])
         self._past = {"ngrams": self._faded(ngrams), "segments": self._faded(segments)}
-        return events
+        return found
 
     def save(self) -> State:
         return {

@@ -1,6 +1,6 @@
 """Twevent on one window, stage by stage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from zoneinfo import ZoneInfo
@@ -8,13 +8,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
-from burstline.describe.events import Finding, describe
 from burstline.detectors.twevent.bursts import EventSegments, Usage, event_segments
 from burstline.detectors.twevent.clusters import event_newsworthiness, mutual_neighbours, realistic
 from burstline.detectors.twevent.similarity import similarities
 from burstline.detectors.twevent.window import Segmented, between
 from burstline.detectors.windows import Span, spans
-from burstline.events import NAMING_SEGMENTS, Event
+from burstline.events import NAMING_SEGMENTS, Features
+from burstline.findings import NOTHING, Finding, Found, event_id
 from burstline.kernels.arrays import Array, row_of_items
 from burstline.kernels.tally import tally
 from burstline.posts import Posts
@@ -61,12 +61,10 @@ class Parameters:
 
 def detect_windows(
     posts: Posts, segmented: Sequence[Segmented], model: PhraseModel, usage: Usage, parameters: Parameters
-) -> list[Event]:
-    events = []
+) -> Iterator[Found]:
     for span in spans(posts, parameters.window, parameters.zone):
         window = posts[span.first : span.stop], between(segmented, span.first, span.stop)
-        events += detect_window(*window, span, model, usage, parameters)
-    return events
+        yield detect_window(*window, span, model, usage, parameters)
 
 
 def detect_window(
@@ -76,7 +74,7 @@ def detect_window(
     model: PhraseModel,
     usage: Usage,
     parameters: Parameters,
-) -> list[Event]:
+) -> Found:
     start, end = span.start, span.end
     languages = np.concatenate([part.languages for part in window])
     mapper: Mapper = in_parallel if len(posts) > _LARGE else map
@@ -85,7 +83,7 @@ def detect_window(
     del segments
     count, held = len(bursty.ids), bursty.held
     if count < 2:
-        return []
+        return NOTHING
 
     edges = start + np.arange(parameters.subwindows) * ((end - start) // parameters.subwindows)
     cuts = np.append(np.searchsorted(posts["time"].to_physical().to_numpy(), edges), len(posts))
@@ -110,8 +108,9 @@ def detect_window(
             best = segments[np.argsort(-newsworthiness[segments], kind="stable")[:NAMING_SEGMENTS]]
             key = int(model.keys[bursty.ids[best[0]]]) ^ start
             names = [spelled.spell(position) for position in positions[best]]
-            findings.append(Finding(key, end, scores[kept], members, names))
-    return describe(findings, posts, languages, parameters.zone)
+            features = Features(strength=float(scores[kept]))
+            findings.append(Finding(event_id(key, end), end, members, features, names))
+    return Found(findings, posts.with_columns(language=languages))
 
 
 def _read_examples(

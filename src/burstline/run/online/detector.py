@@ -7,11 +7,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import msgspec
 import numpy as np
 import polars as pl
 
+from burstline.describe.events import describe
 from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
+from burstline.findings import NOTHING, Found
 from burstline.posts import MINUTE, SCHEMA, Posts, moment
 from burstline.run.batch import ranked, split_options, streaming_detector
 from burstline.run.online import snapshot
@@ -46,6 +49,7 @@ class Detector:
         self._ongoing, self._finished = ongoing, False
         self._arrivals, self._reader = Arrivals(), WordReader(self.settings.lang)
         self._detector = streaming_detector(self.settings)
+        self._owed: list[Event] = []  # described before it was loaded, and not yet returned
 
     def update(self, posts: Update) -> list[Event]:
         """Take the next posts, and return the events that are new or changed, strongest first.
@@ -70,7 +74,7 @@ class Detector:
 
     def changes(self, *, new_only: bool = False) -> list[Event]:
         """The events that are new or changed since they were last returned. `new_only` costs far less."""
-        return self._wanted(self._detector.changes(new_only=new_only))
+        return self._events(self._detector.changes(new_only=new_only))
 
     def forget(self, ids: Sequence[str] = (), authors: Sequence[str] = ()) -> None:
         """Blank the text, links and author of deleted posts. Their ids stay, and so do the counts."""
@@ -104,8 +108,8 @@ class Detector:
     def finish(self) -> list[Event]:
         """End the stream, and return the events that are still owed."""
         self._take(self._arrivals.add(SCHEMA.to_frame(), ended=True))
-        owed, self._finished = [] if self._finished else self._detector.finish(), True
-        return self._wanted(owed)
+        found, self._finished = NOTHING if self._finished else self._detector.finish(), True
+        return self._events(found)
 
     def save(self, path: str | PathLike[str] | BinaryIO) -> None:
         """Write all that `load` needs to one file, which replaces an earlier one only once it is complete."""
@@ -115,6 +119,7 @@ class Detector:
         }
         facts = {"options": options, "ongoing": self._ongoing, "finished": self._finished}
         state = {**self._detector.save(), **self._arrivals.save(), "languages": self._reader.history}
+        state["owed"] = np.frombuffer(msgspec.json.encode(self._owed), np.uint8)
         snapshot.write(_place(path), facts, state)
 
     @classmethod
@@ -126,6 +131,7 @@ class Detector:
             loaded._detector.restore(state)
             loaded._arrivals.restore(state)
             loaded._reader.history[:] = np.asarray(state["languages"])
+            loaded._owed = msgspec.json.decode(np.asarray(state["owed"]).tobytes(), type=list[Event])
         return loaded
 
     def _take(self, posts: Posts) -> bool:
@@ -136,7 +142,8 @@ class Detector:
             self._detector.add(batch, self._reader.read(batch["text"], batch["lang"]))
         return len(posts) > 0
 
-    def _wanted(self, events: list[Event]) -> list[Event]:
+    def _events(self, found: Found) -> list[Event]:
+        events, self._owed = self._owed + describe(found, self.settings), []
         return ranked([event for event in events if self._ongoing or event.status != ONGOING])
 
 

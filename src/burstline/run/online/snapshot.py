@@ -15,11 +15,12 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from burstline.detectors.contract import State
 from burstline.errors import BurstlineError
 from burstline.kernels.arrays import Array
+from burstline.run.online.upgrade import upgraded
 from burstline.system.atomic import replacing
 from burstline.system.paths import expanded
 from burstline.system.workers import in_parallel
 
-VERSION = 1  # goes up whenever a detector's state changes its shape or meaning
+VERSION = 2  # goes up whenever a detector's state changes its shape or meaning
 
 _MANIFEST = "burstline-detector.json"
 _BLOCK = 1 << 16  # bytes; blocks of zeros are not stored
@@ -58,14 +59,14 @@ def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
     try:
         with zipfile.ZipFile(expanded(place) if isinstance(place, Path) else place) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
-            if manifest["version"] != VERSION:
+            if manifest["version"] > VERSION:
                 raise BurstlineError(f"{path} was saved by a newer Burstline. Upgrade to load it.")
             state: State = {}
             for name, pieces in manifest["parts"].items():
                 tables = (pl.read_parquet(archive.read(f"{name}/{number}")) for number in range(pieces))
                 layout = manifest["arrays"].get(name)
                 state[name] = _array(tables, *layout) if layout else next(tables)
-        yield manifest["facts"], state
+        yield manifest["facts"], upgraded(state, manifest["version"])
     except OSError as error:
         raise BurstlineError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from None
     except _DAMAGE:

@@ -1,4 +1,4 @@
-"""What a run found: the fields of a `Result`, and all that a report needs."""
+"""The outcome of a run: the fields of a `Result`, and all that a report needs."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Findings:
+class Outcome:
     events: list[Event]  # ranked, with times in the zone of `settings`
     settings: Settings
     stream: "Stream"
