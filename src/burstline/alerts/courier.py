@@ -13,7 +13,7 @@ import httpx
 from burstline.alerts import outbox
 from burstline.alerts.messages import payload
 from burstline.alerts.options import DISCORD, JSON, SLACK, AlertOptions, Webhook
-from burstline.system.retry import retry_seconds
+from burstline.system.retry import Backoff, retry_seconds
 from burstline.version import __version__
 from burstline.wording import counted
 
@@ -69,7 +69,7 @@ class _Route(threading.Thread):
         self.webhook, self.draining = webhook, False
         self.woken, self.stopped = threading.Event(), threading.Event()
         self._address = f"{path.resolve().as_uri()}?mode=rw"
-        self._pause = 0.0  # after the last failure, until a success
+        self._backoff = Backoff(_FIRST_PAUSE, _LONGEST_PAUSE)
         self._unrecorded: outbox.Alert | None = None
 
     def waiting(self) -> int:
@@ -114,9 +114,9 @@ class _Route(threading.Thread):
         if answer.is_success:
             self._unrecorded = alert
             self._record(db)
-            if self._pause:
+            if self._backoff.failing:
                 log.info("The %s works again.", self.webhook.name)
-            self._pause = 0
+            self._backoff.reset()
         elif status in _REFUSALS:
             log.warning("The %s answered %d to alert %s. It is kept.", self.webhook.name, status, alert.id)
             outbox.postpone(db, self.webhook.key, alert, _LONGEST_PAUSE)
@@ -133,7 +133,6 @@ class _Route(threading.Thread):
             self._unrecorded = None
 
     def _failed(self, cause: str, least: float = 0) -> float:
-        self._pause = min(max(2 * self._pause, _FIRST_PAUSE), _LONGEST_PAUSE)
-        pause = max(self._pause, least)
+        pause = self._backoff.failed(least)
         log.warning("Cannot alert the %s: %s. Trying again in %.0f s.", self.webhook.name, cause, pause)
         return pause

@@ -12,6 +12,7 @@ import httpx
 
 from burstline.errors import BurstlineError
 from burstline.events import Event
+from burstline.text.folding import folded
 from burstline.wording import unescaped
 
 URL_VARIABLE = "BURSTLINE_ALERT"
@@ -20,7 +21,6 @@ SLACK, DISCORD, JSON = "Slack", "Discord", "JSON"
 # By path, which a proxy in front of either service keeps.
 _SLACK_PATH = re.compile(r"/services/T\w+/B\w+/\w+/?")
 _DISCORD_PATH = re.compile(r"/api(/v\d+)?/webhooks/\d{17,}/[\w-]+/?")
-_ACCENTS = re.compile(r"[\u0300-\u036f]")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins particles to its nouns.
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
 
@@ -90,6 +90,6 @@ class AlertOptions:
 
 def _words(text: str) -> str:
     """Without case, accents or punctuation, and with one space on each side of every word."""
-    folded = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
-    letters = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in folded)
+    plain = unicodedata.normalize("NFC", folded(text))
+    letters = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in plain)
     return " {} ".format(" ".join(_UNSPACED.sub(r" \g<0> ", letters).split()))

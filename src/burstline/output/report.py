@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import defaultdict
 from dataclasses import asdict
 from itertools import chain, zip_longest
 from pathlib import Path, PurePath
@@ -14,6 +15,7 @@ import polars as pl
 from burstline.events import Event
 from burstline.output import page, views
 from burstline.output.outcome import Outcome
+from burstline.output.storylines import earlier, later
 from burstline.output.views import View
 from burstline.posts import Posts, microseconds
 from burstline.settings import zone
@@ -27,7 +29,6 @@ ROOM = 4_400_000  # bytes of data, which with the page itself stay under 5 MB
 _EVENTS_SHARE = 0.8  # of the room at most; the posts for download get what is left
 _LONGEST_SHOWN = 2000  # characters of a post; its download has them all
 _TIME_BYTES = 42  # of an embedded post's time, with its name
-_STORYLINE = 10  # steps back or forward
 _SIMULATED = re.compile(rb'"simulated": ?true')
 
 
@@ -142,16 +143,21 @@ def _fitting(groups: list[Posts], room: int) -> list[Posts]:
 
 def _storylines(events: list[Event]) -> list[dict[str, list[str]]]:
     """For each event, the ids of those that it follows and of those that follow it, in order of time."""
-    known = {name: event.id for event in events for name in (*event.absorbed, event.id)}
-    parents = {event.id: known.get(event.follows or "") for event in events}
-    lines: dict[str, dict[str, list[str]]] = {event.id: {"earlier": [], "later": []} for event in events}
-    for event in sorted(events, key=lambda event: event.start):
-        earlier, parent = lines[event.id]["earlier"], parents[event.id]
-        while parent and parent not in (event.id, *earlier) and len(earlier) < _STORYLINE:
-            earlier.insert(0, parent)
-            lines[parent]["later"].append(event.id)
-            parent = parents[parent]
-    return list(lines.values())
+    named = {name: event for event in events for name in (*event.absorbed, event.id)}
+    following = defaultdict(list)
+    for event in events:
+        following[event.follows].append(event)
+
+    def followers(ids: list[str]) -> list[Event]:
+        return [event for name in ids for event in following[name]]
+
+    return [
+        {
+            "earlier": [other.id for other in earlier(event, named.get)],
+            "later": [other.id for other in later(event, followers)],
+        }
+        for event in events
+    ]
 
 
 def _shorten(detail: View) -> None:

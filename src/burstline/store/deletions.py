@@ -1,7 +1,6 @@
 """Erasing what a platform reports as deleted. Ids and counts stay."""
 
 import sqlite3
-import unicodedata
 from dataclasses import replace
 
 import polars as pl
@@ -12,6 +11,7 @@ from burstline.store import events
 from burstline.store.database import listed
 from burstline.store.posts import keys_of
 from burstline.store.schema import BLOCK_BITS
+from burstline.text.folding import folded
 
 _CANDIDATES = 200  # posts from which a new headline is chosen
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -97,4 +97,4 @@ def _without(db: sqlite3.Connection, event: Event, deleted: dict[str, str]) -> E
 
 def _letters(text: str) -> str:
     """So that a phrase is found whatever its case, accents and spacing."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+    return "".join(filter(str.isalnum, folded(text)))

@@ -11,17 +11,14 @@ from burstline.kernels.arrays import Array
 from burstline.kernels.cache import cached_arrays
 from burstline.kernels.compiled import inner, signed
 from burstline.text.ascii import AMPERSAND, HASH, SEMICOLON, SMALL, ZERO, A, F, X, is_digit, is_letter
+from burstline.text.folding import folded, is_ignored
 
 # Classes of character. Those up to DIGIT make the words of scripts that use spaces.
 LOWER, UPPER, DIGIT, IGNORED, APOSTROPHE, SPACE, BREAK, UNSPACED, KATAKANA, HIRAGANA = range(10)
 
-VOICING = (0x3099, 0x309A)  # marks that make another kana, and so are not accents
 
 _LAST = 0x1FFFF  # beyond it lie only rare ideographs, tags and private use
 _UNSPACED = ("CJK", "IDEOGRAPHIC ITERATION", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
-_ACCENTS = ("COMBINING", "HEBREW", "ARABIC", "VARIATION")
-# Letters that are a base and an accent to their readers, though not to Unicode.
-_UNACCENTED = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 
 
 class Alphabet(NamedTuple):
@@ -53,7 +50,7 @@ def _classify(character: str) -> int:
         return APOSTROPHE
     if category == "Zs" or character in "\t-‐‑_&#＃$\u200b":
         return SPACE
-    if category == "Cf" or character == "ـ" or (category[0] == "M" and name.startswith(_ACCENTS)):
+    if is_ignored(character):
         return IGNORED
     if category == "Nd":
         return DIGIT
@@ -69,11 +66,7 @@ def _classify(character: str) -> int:
 
 
 def _fold(character: str) -> str:
-    if character.isdecimal():
-        return str(int(character))
-    parts = unicodedata.normalize("NFKD", character).casefold().translate(_UNACCENTED)
-    # Left decomposed, so that Hangul and kana have the same key however they were typed.
-    return "".join(part for part in parts if ord(part) in VOICING or _classify(part) != IGNORED)
+    return str(int(character)) if character.isdecimal() else folded(character)
 
 
 @inner

@@ -11,6 +11,7 @@ from burstline.kernels.cache import cached_arrays
 from burstline.kernels.compiled import kernel, unsigned
 from burstline.kernels.hashing import find_all, index_of, number
 from burstline.system import progress
+from burstline.system.language_tags import language_of
 from burstline.text.frequencies import known_languages, token_frequencies
 from burstline.text.tokens import NUMBER, Tokens
 
@@ -21,16 +22,13 @@ _STREAM_START = 10
 _TAG_START = 18  # tags often name the writer's device, not the post, so plain evidence overrules them
 _MEMORY = 0.999  # the stream's language is that of its last thousand posts or so
 
-# Tags that platforms use for a language that wordfreq lists under another.
-_ALIASES = {
-    **{"in": "id", "iw": "he", "tl": "fil", "no": "nb", "nn": "nb"},
-    **{"hr": "sh", "sr": "sh", "bs": "sh"},
-}
+# Languages that wordfreq lists under another.
+_ALIASES = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh"}
 
 
 def language_number(tag: str) -> int:
     """The position in `known_languages` of a tag such as pt-BR, or -1."""
-    code = tag.strip().lower().replace("_", "-").partition("-")[0]
+    code = tag if tag in known_languages() else language_of(tag) or ""
     code = _ALIASES.get(code, code)
     return known_languages().index(code) if code in known_languages() else -1
 

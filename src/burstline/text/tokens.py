@@ -44,11 +44,11 @@ from burstline.text.characters import (
     IGNORED,
     KATAKANA,
     UNSPACED,
-    VOICING,
     Alphabet,
     alphabet,
     read,
 )
+from burstline.text.folding import VOICING
 
 # Flags of a token.
 STARTS = 1  # no phrase reaches back past it: it opens the post, or follows punctuation or an emoji

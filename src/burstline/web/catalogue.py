@@ -8,6 +8,7 @@ import polars as pl
 from burstline.events import EVENT, Event
 from burstline.posts import microseconds
 from burstline.store import Store, events
+from burstline.text.folding import folded
 from burstline.wording import unescaped
 
 _COLUMNS = pl.Schema(
@@ -49,7 +50,7 @@ class Catalogue:
         if query.until is not None:
             tests.append(pl.col("start") < query.until)
         found = self.current(store).filter(tests)
-        words = pl.select(_folded(pl.lit(query.text))).item().split()
+        words = folded(query.text).split()
         for word in sorted(set(words), key=len, reverse=True):  # the longest leaves the least to scan
             found = found.filter(pl.col("words").str.contains(word, literal=True))
         first, *rest = _ORDERS[query.sort]
@@ -72,7 +73,7 @@ class Catalogue:
                 self._table, self._revision, self._created = _COLUMNS.to_frame(), 0, created
             if (revision := events.revision(store.db)) > self._revision:
                 rows = [_row(event) for event, _ in events.changed_since(store.db, self._revision)]
-                fresh = pl.DataFrame(rows, _COLUMNS, orient="row").with_columns(_folded(pl.col("words")))
+                fresh = pl.DataFrame(rows, _COLUMNS, orient="row")
                 stale = [*events.gone_since(store.db, self._revision), *fresh["id"]]
                 kept = self._table.filter(~pl.col("id").is_in(stale))
                 self._table, self._revision = pl.concat([kept, fresh], rechunk=True), revision
@@ -84,9 +85,4 @@ def _row(event: Event) -> tuple[object, ...]:
     quoted = map(unescaped, dict.fromkeys((event.headline, event.first_post)))
     words = " ".join([*quoted, *event.segments, *event.hashtags, title])
     times = map(microseconds, (event.start, event.end, event.detected_at))
-    return event.id, event.status, event.follows, words, *times, event.score
-
-
-def _folded(text: pl.Expr) -> pl.Expr:
-    """Without case or accents."""
-    return text.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"\p{M}", "")
+    return event.id, event.status, event.follows, folded(words), *times, event.score

@@ -1,9 +1,10 @@
 """The page's views, built from a store."""
 
+from functools import partial
 from urllib.parse import quote
 
 from burstline.events import EVENT, Event
-from burstline.output import views
+from burstline.output import storylines, views
 from burstline.output.views import View, Volume
 from burstline.posts import HOUR, microseconds, moment
 from burstline.settings import Settings
@@ -12,7 +13,6 @@ from burstline.web import health
 from burstline.web.catalogue import Catalogue
 
 _SAMPLE = 1000  # posts read for an event's view, however large it is
-_STORYLINE = 10  # events before, and after
 _BINS_AROUND_EVENT = 500
 
 
@@ -45,8 +45,8 @@ def detail(store: Store, catalogue: Catalogue, event_id: str) -> View:
         event,
         reading.sample(store.db, event, _SAMPLE),
         _volume(store, start - margin, end + margin, _BINS_AROUND_EVENT),
-        _earlier(store, event),
-        _later(store, catalogue, event),
+        storylines.earlier(event, partial(_survivor, store)),
+        storylines.later(event, partial(_followers, store, catalogue)),
         f"api/events/{quote(event.id, safe='')}/posts.csv",
     )
     view["event"]["revision"] = revision
@@ -58,21 +58,10 @@ def _volume(store: Store, first: int, last: int, bins: int) -> Volume:
     return Volume(start, step, reading.volume(store.db, start, step, len(empty)))
 
 
-def _earlier(store: Store, event: Event) -> list[Event]:
-    line = {event.id: event}
-    while event.follows and len(line) <= _STORYLINE:
-        parent = events.survivor(store.db, event.follows)
-        if parent is None or parent in line:
-            break
-        line[parent] = event = events.get(store.db, parent)
-    return list(line.values())[:0:-1]
+def _survivor(store: Store, event_id: str) -> Event | None:
+    found = events.survivor(store.db, event_id)
+    return None if found is None else events.get(store.db, found)
 
 
-def _later(store: Store, catalogue: Catalogue, event: Event) -> list[Event]:
-    line, newest = {event.id: event}, [event]
-    while newest and len(line) <= _STORYLINE:
-        names = [name for parent in newest for name in (parent.id, *parent.absorbed)]
-        ids = [child for child in catalogue.followers(store, names) if child not in line]
-        newest = [child for child, _ in events.named(store.db, ids)]
-        line |= {child.id: child for child in newest}
-    return sorted(list(line.values())[1:], key=lambda child: child.start)[:_STORYLINE]
+def _followers(store: Store, catalogue: Catalogue, ids: list[str]) -> list[Event]:
+    return [event for event, _ in events.named(store.db, catalogue.followers(store, ids))]

@@ -10,14 +10,14 @@ import httpx
 
 from burstline.errors import BurstlineError
 from burstline.system import progress
-from burstline.system.retry import retry_seconds
+from burstline.system.retry import Backoff, retry_seconds
 from burstline.version import __version__
 
 T = TypeVar("T")
 
 CONNECTIONS = 2
 _ATTEMPTS = 5
-_PAUSE = 5.0  # seconds, where the server names none
+_PAUSE = 5.0  # seconds at first, where the server names none
 _LONGEST_PAUSE = 900.0
 _PASSING = {429, 500, 502, 503, 504}
 _EXPECTED = {HTTPStatus.NOT_FOUND, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE}
@@ -62,6 +62,7 @@ class DumpServer:
         headers: Callable[[], dict[str, str]] = dict,
     ) -> T:
         """What `take` makes of the answer, be it a success, 404 or 416. Passing failures are tried again."""
+        backoff = Backoff(_PAUSE, 4 * _PAUSE)
         for _ in range(_ATTEMPTS):
             while (wait := self._quiet_until - time.monotonic()) > 0 and not self.stopped.wait(wait):
                 pass
@@ -73,9 +74,9 @@ class DumpServer:
                     cause = f"{self._host} answered {response.status_code} for {path}"
                     if response.status_code not in _PASSING:
                         raise BurstlineError(f"{cause}. Try a --mirror, or `wiki pageviews --contact`.")
-                    pause = retry_seconds(response.headers.get("Retry-After"), _PAUSE)
+                    pause = retry_seconds(response.headers.get("Retry-After"), backoff.failed())
             except httpx.RequestError as error:
-                cause, pause = f"The connection to {self._host} failed ({error})", _PAUSE
+                cause, pause = f"The connection to {self._host} failed ({error})", backoff.failed()
             if pause > _LONGEST_PAUSE:
                 raise BurstlineError(
                     f"{cause}. Run the command again in {pause / 60:.0f} minutes, as it asks."

@@ -8,10 +8,8 @@ import polars as pl
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
 from burstline.sources.cleaning.times import read_bound
+from burstline.system.language_tags import language_of
 from burstline.wording import counted
-
-# Tags that name no one language. X also uses the private range, qaa to qtz, for posts without words.
-_UNDETERMINED = {"und", "unk", "mul", "mis", "zxx", "art"}
 
 
 class Narrowing:
@@ -35,8 +33,8 @@ class Narrowing:
         if self._until:
             unwanted["at or after --until"] = pl.col("time") >= self._until
         if self._lang:
-            accepted = None, _language(self._lang)
-            others = [tag for tag in posts["lang"].drop_nulls().unique() if _language(tag) not in accepted]
+            accepted = None, language_of(self._lang)
+            others = [tag for tag in posts["lang"].drop_nulls().unique() if language_of(tag) not in accepted]
             tags = pl.Series(others, dtype=pl.String).implode()
             unwanted[f"tagged with a language other than {self._lang}"] = pl.col("lang").is_in(tags)
 
@@ -53,16 +51,3 @@ def narrowing_notes(left_out: list[tuple[str, int]]) -> list[str]:
     for reason, count in left_out:
         totals[reason] += count
     return [f"Left out {counted(count, 'post')} {reason}." for reason, count in totals.items()]
-
-
-def _language(tag: str) -> str | None:
-    """The language of a tag, so that en-US, EN and eng are all en. None if it names none."""
-    import langcodes
-
-    try:
-        code = langcodes.Language.get(tag.strip(" .")).prefer_macrolanguage().language
-    except ValueError:
-        return None
-    if code is None or len(code) > 3 or code in _UNDETERMINED or (len(code) == 3 and "qaa" <= code <= "qtz"):
-        return None
-    return code

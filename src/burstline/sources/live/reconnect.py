@@ -1,6 +1,5 @@
 """Staying connected to a service, and saying when the connection was lost."""
 
-import random
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -8,7 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from burstline.errors import BurstlineError
 from burstline.sources.live.pump import Item
-from burstline.system.retry import retry_seconds
+from burstline.system.retry import Backoff, retry_seconds
 
 SILENCE = 45.0  # seconds without a frame or a heartbeat, after which a connection counts as dead
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
@@ -35,7 +34,7 @@ def refusal(status: int, retry_after: str | None) -> DroppedError:
 
 
 def reconnecting(name: str, connect: Callable[[], Iterator[Item]], halt: threading.Event) -> Iterator[Item]:
-    wait, lost = FIRST_WAIT, False
+    backoff, lost = Backoff(FIRST_WAIT, LONGEST_WAIT, jitter=0.5), False
     while not halt.is_set():
         began = time.monotonic()
         try:
@@ -47,11 +46,11 @@ def reconnecting(name: str, connect: Callable[[], Iterator[Item]], halt: threadi
             raise DroppedError("closed by the server")
         except DroppedError as error:
             if not lost and time.monotonic() - began > _STEADY:
-                wait = FIRST_WAIT
-            pause = max(wait * random.uniform(0.5, 1), error.wait)  # so that clients do not return as one
+                backoff.reset()
+            pause = backoff.failed(error.wait)
             yield f"No connection to {name} ({error}). Trying again in {pause:.1f} s."
         halt.wait(pause)
-        wait, lost = min(2 * wait, LONGEST_WAIT), True
+        lost = True
 
 
 def address(url: str, secure: str, plain: str) -> SplitResult:
