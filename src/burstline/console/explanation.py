@@ -5,8 +5,8 @@ from rich.text import Text
 
 from burstline import wording
 from burstline.console.terminal import bars_for, say, wrap
-from burstline.detectors.fused.bursts import LEAST_AUTHORS, LEAST_HISTORY
 from burstline.detectors.fused.journal import Verdict
+from burstline.detectors.fused.tuning import LEAST_AUTHORS, LEAST_HISTORY
 from burstline.events import ONGOING, Event
 from burstline.run.explain.trace import Explanation, Story, Usage
 from burstline.wording import amount, counted, period

@@ -110,7 +110,7 @@ def find_in_periods(
 
 
 def _too_few_authors(stream: Stream) -> list[str]:
-    from burstline.detectors.fused.bursts import LEAST_AUTHORS
+    from burstline.detectors.fused.tuning import LEAST_AUTHORS
     from burstline.text.authors import author_keys
 
     authors: set[int] = set()

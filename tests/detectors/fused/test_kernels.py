@@ -1,21 +1,18 @@
 import random
+from itertools import chain
 
 import numba
 import numpy as np
 import polars as pl
 import pytest
 
-from burstline.detectors.fused import bursts, history, search, stories, terms
-from burstline.detectors.fused.tuning import Tuning
+from burstline.detectors.fused import bursts, weighing
+from burstline.detectors.fused.memory import history, search, stories, terms
+from burstline.detectors.fused.tuning import CANDIDATES, HISTORY_HOURS, MOST_TERMS, Tuning
 from burstline.text.words import WordReader
 from tests.naive import fused as naive
 
 NAMES = ["zorvath", "quillet", "marnock", "teldrin", "ombrisk", "faldune"]
-
-
-@numba.njit
-def log_ratio(observed, expected, behind):
-    return bursts.log_ratio(observed, expected, behind)
 
 
 @numba.njit
@@ -47,8 +44,14 @@ def weigh(past, hour, texts):
     words = WordReader("en").read(pl.Series(texts))
     out = terms.Terms.room_for(words)
     past.begin(hour)
-    terms.weigh(words, 0, len(texts), past, Tuning(), out)
+    weighing.weigh(words, 0, len(texts), past, Tuning(), out)
     return out
+
+
+def sharing(stories, query, least):
+    """The stories with at least this many of the query's terms, those with most of its weight first."""
+    held = {slot: [query[term] ** 2 for term in terms if term in query] for slot, terms in stories.items()}
+    return sorted((slot for slot in held if len(held[slot]) >= least), key=lambda slot: -sum(held[slot]))
 
 
 def key(word):
@@ -57,20 +60,20 @@ def key(word):
 
 @pytest.mark.parametrize("case", [(8, 0.1, 2), (30, 12, 400), (5.5, 5, 1), (3, 3, 9), (1, 4, 50)])
 def test_log_ratio_compares_two_poisson_samples(case):
-    assert log_ratio(*map(float, case)) == pytest.approx(naive.log_ratio(*case))
+    assert bursts.log_ratio(*map(float, case)) == pytest.approx(naive.log_ratio(*case))
 
 
 def test_history_counts_survive_gaps_and_wrapping_round():
     rng, past = random.Random(0), history.History.new()
     past.running[:] = past.totals[0] = 2**32 - 50
-    clock = [0, *sorted(rng.sample(range(1, 900), history.ROWS + 30))]
+    clock = [0, *sorted(rng.sample(range(1, 900), HISTORY_HOURS + 30))]
     hours = [[rng.choices(NAMES, k=3) for _ in range(rng.randint(1, 4))] for _ in clock]
     for hour, posts in zip(clock, hours, strict=True):
         weigh(past, hour, [" ".join(post) for post in posts])
-    kept = range(len(clock) - history.ROWS, len(clock))
+    kept = range(len(clock) - HISTORY_HOURS, len(clock))
     for name in NAMES * 10:
         first, stop = sorted(rng.sample(kept, 2))
-        assert uses(past, key(name), first, stop) == naive.uses(hours[first:stop], name)
+        assert uses(past, key(name), first, stop) == sum(name in post for post in chain(*hours[first:stop]))
     for hour in range(clock[-1] + 1):
         assert row_from(past, hour) == next(row for row in kept if clock[row] >= hour)
 
@@ -85,7 +88,7 @@ def test_a_post_is_a_unit_vector_of_its_distinct_content_words():
 
 def test_a_long_post_is_known_by_its_opening():
     out = weigh(history.History.new(), 0, [" ".join(a[:3] + b for a in NAMES for b in NAMES)])
-    assert out.offsets[1] == terms.MOST_TERMS
+    assert out.offsets[1] == MOST_TERMS
 
 
 def test_a_term_weighs_less_for_being_usual_and_more_for_rising():
@@ -113,10 +116,15 @@ def test_the_strongest_burst_of_five_authors(yesterday):
     for hour in range(31):
         used = 1 + yesterday * (hour == 6)
         weigh(past, hour, [" ".join(names)] * used + ["faldune"] * (100 - used))
-    table.facts[1]["size"], table.facts[1]["voices"], table.facts[1]["terms"] = 5, 5, 3
+    table.facts[1]["size"], table.facts[1]["authors"], table.facts[1]["terms"] = 5, 5, 3
     table.keys[1, :3], table.weights[1, :3] = [key(name) for name in names], [3, 2, 1]
-    voices = table.voices[1, :5]
-    voices["post"], voices["terms"], voices["row"], voices["weight"] = range(3049, 3000, -10), 0b111, 30, 1
+    authors = table.authors[1, :5]
+    authors["post"], authors["terms"], authors["row"], authors["weight"] = (
+        range(3049, 3000, -10),
+        0b111,
+        30,
+        1,
+    )
 
     behind = 30 + yesterday + 1
     rate = (30 + yesterday) / 3000
@@ -140,7 +148,7 @@ def test_candidates_are_those_that_brute_force_finds():
         weights /= np.linalg.norm(weights)
         query = dict(zip(keys, weights, strict=True))
         found = index.candidates[: candidates(index, table, keys, weights)].tolist()
-        expected = naive.sharing(held, query, 2)[: search.CANDIDATES]
+        expected = sharing(held, query, 2)[:CANDIDATES]
         # Stories that share about the same weight may come in either order.
         shared = {slot: sum(query.get(key, 0) ** 2 for key in own) for slot, own in held.items()}
         assert [shared[slot] for slot in found] == pytest.approx(

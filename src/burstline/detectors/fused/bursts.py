@@ -1,21 +1,51 @@
 """Whether a story is bursting: do more people use its main terms than the whole stream usually does?"""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from burstline.detectors.fused.history import ROWS, WORDS_PER_POST, History, oldest, row_from, uses, volume
-from burstline.detectors.fused.stories import VOICES, Stories, heaviest
-from burstline.detectors.fused.terms import PRIOR_POSTS
-from burstline.detectors.fused.tuning import Tuning
+from burstline.detectors.fused.memory.centroids import NO_TERMS, has_term, heaviest, with_term
+from burstline.detectors.fused.memory.history import History, hour_of, oldest, row_from, uses, volume
+from burstline.detectors.fused.memory.stories import Stories
+from burstline.detectors.fused.tuning import (
+    DAY,
+    KEPT_AUTHORS,
+    KEY_TERMS,
+    LEAST_AUTHORS,
+    LEAST_HISTORY,
+    LEAST_WEIGHT,
+    LONGEST_HOURS,
+    LONGEST_POSTS,
+    MOST_SLACK,
+    PRIOR_POSTS,
+    RITUAL_LAGS,
+    RITUAL_MARGIN,
+    SLACK_PARTS,
+    USUAL_VOLUME,
+    WHOLE_STORY,
+    WINDOW_GROWTH,
+    WORDS_PER_POST,
+    Tuning,
+)
 from burstline.kernels.compiled import inner, signed
 
-LEAST_AUTHORS = 5
-LEAST_WEIGHT = 4.0  # of those authors, after copies are discounted
-LEAST_HISTORY = 100  # posts
-KEY_TERMS = 3
 
-_RITUAL_HOURS = (24, 7 * 24)
+class Bar(NamedTuple):
+    """What a burst must clear in this hour."""
+
+    threshold: float
+    slack: float  # posts
+    longest: float  # hours that a story may stay open, from its first post or from its report
+
+
+def bar_for(history: History, tuning: Tuning) -> Bar:
+    """A busier stream has more stories, and so more chances of a fluke; the threshold pays for them."""
+    hourly = history.posts_an_hour()
+    extra = tuning.volume_cost * math.log(max(hourly / USUAL_VOLUME, 1))
+    extra += tuning.first_day_cost * int(history.newest[0] < DAY)
+    longest = min(max(LONGEST_POSTS / max(hourly, 1), LONGEST_HOURS[0]), LONGEST_HOURS[1])
+    return Bar(tuning.threshold + extra, min(hourly / SLACK_PARTS, MOST_SLACK), longest)
 
 
 class Burst(NamedTuple):
@@ -48,25 +78,25 @@ def strongest_burst(
     nor a gap looks like a burst. Every window is taken to be `slack` posts longer than it was.
     """
     story, start = stories.facts[slot], oldest(history)
-    first = heaviest(stories, slot, 0)
-    second = heaviest(stories, slot, 1 << first)
-    third = heaviest(stories, slot, 1 << first | 1 << max(second, 0))
+    first = heaviest(stories, slot, NO_TERMS)
+    second = heaviest(stories, slot, with_term(NO_TERMS, first))
+    third = heaviest(stories, slot, with_term(with_term(NO_TERMS, first), second))
     best, whole = Burst(0.0, 0, 0.0, 0.0, 0.0), 0.0
     weight = on_first = on_second = on_third = 0.0
     due = float(LEAST_AUTHORS)
-    for count in range(1, story["voices"] + 1):
-        voice = stories.voices[slot, count - 1]
-        weight += voice["weight"]
-        on_first += voice["weight"] * (voice["terms"] >> first & 1)
-        on_second += voice["weight"] * (voice["terms"] >> (second & 63) & 1)
-        on_third += voice["weight"] * (voice["terms"] >> (third & 63) & 1)
-        if count < LEAST_AUTHORS or weight < LEAST_WEIGHT or count < min(due, story["voices"]):
+    for count in range(1, story["authors"] + 1):
+        author = stories.authors[slot, count - 1]
+        weight += author["weight"]
+        on_first += author["weight"] * has_term(author["terms"], first)
+        on_second += author["weight"] * has_term(author["terms"], second)
+        on_third += author["weight"] * has_term(author["terms"], third)
+        if count < LEAST_AUTHORS or weight < LEAST_WEIGHT or count < min(due, story["authors"]):
             continue
-        due = 1.4 * count
-        row = signed(voice["row"])
+        due = WINDOW_GROWTH * count
+        row = signed(author["row"])
         if row <= start or volume(history, start, row) < LEAST_HISTORY:
             break
-        window, known = post - voice["post"] + 1 + slack, volume(history, start, row)
+        window, known = post - author["post"] + 1 + slack, volume(history, start, row)
         evidence = expected = rate = 0.0
         for at, observed in ((first, on_first), (second, on_second), (third, on_third)):
             if at >= 0:
@@ -85,8 +115,8 @@ def strongest_burst(
         if whole > best.evidence or not best.onset:
             terms = min(story["terms"], KEY_TERMS)
             seen = on_first + on_second + on_third
-            best = Burst(whole, int(voice["post"]), seen / terms, expected / terms, rate / terms)
-    if story["voices"] < VOICES and whole > 0.3 * best.evidence:  # its earlier posts are not chatter
+            best = Burst(whole, int(author["post"]), seen / terms, expected / terms, rate / terms)
+    if story["authors"] < KEPT_AUTHORS and whole > WHOLE_STORY * best.evidence:
         return Burst(best.evidence, 0, best.observed, best.expected, best.rate)
     return best
 
@@ -94,9 +124,10 @@ def strongest_burst(
 @inner
 def _ritual(history: History, term: np.uint32, row: int, usual: float) -> float:
     """The term's extra uses in the same hours yesterday or last week, give or take an hour."""
-    began, now = history.hours[row % ROWS], history.hours[history.newest[0] % ROWS]
+    began, now = hour_of(history, row), hour_of(history, history.newest[0])
     most = 0.0
-    for lag in _RITUAL_HOURS:
-        first, stop = row_from(history, began - lag - 1), row_from(history, now - lag + 2)
+    for lag in RITUAL_LAGS:
+        first = row_from(history, began - lag - RITUAL_MARGIN)
+        stop = row_from(history, now + 1 - lag + RITUAL_MARGIN)
         most = max(most, uses(history, term, first, stop) - usual * volume(history, first, stop) - 1)
     return most

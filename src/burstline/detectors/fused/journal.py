@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.detectors.fused.bursts import Burst
-from burstline.detectors.fused.stories import SLOTS, Record
+from burstline.detectors.fused.memory.stories import Record
+from burstline.detectors.fused.tuning import SLOTS
 from burstline.kernels.arrays import Array
 from burstline.kernels.compiled import inner
 

@@ -10,14 +10,17 @@ import polars as pl
 
 from burstline.detectors.archive import Archive
 from burstline.detectors.contract import Placement, State
-from burstline.detectors.fused.bursts import LEAST_HISTORY
-from burstline.detectors.fused.follow import Bar, Batch, Memory, follow
+from burstline.detectors.fused.bursts import bar_for
+from burstline.detectors.fused.closing import open_slots
+from burstline.detectors.fused.follow import follow
+from burstline.detectors.fused.joining import Batch
 from burstline.detectors.fused.journal import Journal
+from burstline.detectors.fused.memory.state import Memory
+from burstline.detectors.fused.memory.terms import Terms
 from burstline.detectors.fused.ongoing import ongoing_topics
 from burstline.detectors.fused.reports import Report, Reports
-from burstline.detectors.fused.stories import open_slots
-from burstline.detectors.fused.terms import Terms, weigh
-from burstline.detectors.fused.tuning import Tuning
+from burstline.detectors.fused.tuning import LEAST_HISTORY, Tuning
+from burstline.detectors.fused.weighing import weigh
 from burstline.findings import NOTHING, Found
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import spread
@@ -27,10 +30,6 @@ from burstline.text.authors import author_keys
 from burstline.text.words import Words
 
 _DEFAULTS = Tuning()
-_USUAL_VOLUME = 1000  # posts an hour
-_MOST_SLACK = 100  # posts
-# An open story's posts are in memory, so none may outlast this many posts of the stream, within these hours.
-_MOST_POSTS, _LIMITS = 3_000_000, (12.0, 7 * 24.0)
 
 
 class _Progress(msgspec.Struct):
@@ -64,7 +63,7 @@ class Fused:
             if self._progress.warm_at is None and history.known_posts() >= LEAST_HISTORY:
                 self._end_warm_up(int(times[first]))
             weigh(words, first, stop, history, self._tuning, batch.terms)
-            follow(batch, first, stop, self._bar(), self._tuning, self._memory, journal)
+            follow(batch, first, stop, bar_for(history, self._tuning), self._tuning, self._memory, journal)
 
         merges = self._progress.reports.apply(journal.notes[: journal.written[0]], posts["id"], times, number)
         if len(posts):
@@ -124,26 +123,16 @@ class Fused:
         self._mark_blanked()
         self._archive.sweep(self._wanted, now=True)
         return {
-            **self._arrays(),
+            **self._memory.arrays(),
             **self._archive.save(),
             "progress": np.frombuffer(msgspec.json.encode(self._progress), np.uint8),
         }
 
     def restore(self, state: State) -> None:
-        for name, array in self._arrays().items():
+        for name, array in self._memory.arrays().items():
             array[:] = state[name]
         self._archive.restore(state)
         self._progress = msgspec.json.decode(np.asarray(state["progress"]).tobytes(), type=_Progress)
-
-    def _arrays(self) -> dict[str, Array]:
-        memory = self._memory
-        parts = {
-            "stories": memory.stories._asdict(),
-            "search": {"lists": memory.search.lists, "heft": memory.search.heft},
-            "history": memory.history._asdict(),
-        }
-        named = {f"{part}_{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
-        return {**named, "earlier": memory.earlier}
 
     def _advance(self, times: Array) -> Array:
         """The clock at each post. It never goes back: a late post counts as arriving now."""
@@ -157,14 +146,6 @@ class Fused:
 
     def _now(self) -> float:
         return (self._progress.clock - self._progress.origin) / HOUR
-
-    def _bar(self) -> Bar:
-        """A busier stream has more stories, and so more chances of a fluke; the threshold pays for them."""
-        volume = self._memory.history.posts_an_hour()
-        extra = self._tuning.volume_cost * math.log(max(volume / _USUAL_VOLUME, 1))
-        extra += self._tuning.first_day_cost * int(self._memory.history.newest[0] < 24)
-        longest = min(max(_MOST_POSTS / max(volume, 1), _LIMITS[0]), _LIMITS[1])
-        return Bar(self._tuning.threshold + extra, min(volume / 10, float(_MOST_SLACK)), longest)
 
     def _end_warm_up(self, time: int) -> None:
         self._progress.warm_at = time

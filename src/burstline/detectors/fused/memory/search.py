@@ -4,26 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.detectors.fused.stories import SLOTS, Stories, fetch, thirds
-from burstline.detectors.fused.terms import MOST_TERMS
+from burstline.detectors.fused.memory.centroids import NO_TERMS, heaviest, with_term
+from burstline.detectors.fused.memory.stories import Stories, fetch
+from burstline.detectors.fused.tuning import CANDIDATES, MOST_TERMS, QUERY_TERMS, SLOTS
 from burstline.kernels.arrays import Array, aligned_zeros
-from burstline.kernels.compiled import choose, inner, signed, unsigned
+from burstline.kernels.compiled import choose, inner, prefetch, signed, unsigned
 from burstline.kernels.simd import (
     LANES,
     bits,
-    count_bits,
     greatest,
     load,
     lowest_bit,
     shifted,
     store,
-    total,
     where,
     zeros_like,
 )
 
 LISTS = 1 << 17  # terms that share a list only cost each other places in it
-CANDIDATES = 16  # stories that are compared exactly
 
 _TICKS = 64  # in an hour
 _HOURS_PER_DOUBLING = 3  # a story twice the size keeps its place this much longer
@@ -35,11 +33,13 @@ _TERM = 2 * _WHOLE
 
 class Index(NamedTuple):
     lists: Array  # by term: LANES slots, then the tick until which each deserves its place
-    heft: Array  # by slot: its size up to 6, or 7 for a reported story
+    sizes: Array  # by slot: its story's size up to 6, or 7 if it is watched
     # Working space.
     scores: Array  # by slot; all 0 between searches
     ranks: Array
     candidates: Array
+    terms: Array  # of a story that is the query
+    weights: Array
 
     @staticmethod
     def new() -> "Index":
@@ -49,6 +49,8 @@ class Index(NamedTuple):
             np.zeros(SLOTS, np.uint32),
             np.zeros(MOST_TERMS * LANES + 1, np.uint32),
             np.zeros(CANDIDATES, np.int64),
+            np.zeros(QUERY_TERMS, np.uint32),
+            np.zeros(QUERY_TERMS, np.float32),
         )
 
 
@@ -61,7 +63,7 @@ def list_of(term: np.uint32) -> int:
 def enlist(index: Index, stories: Stories, slot: int, terms: Array, now: float) -> None:
     """List a story under these terms, in place of the story with the least claim to stay."""
     story = stories.facts[slot]
-    index.heft[slot] = 7 if story["watched"] else min(story["size"], 6)
+    index.sizes[slot] = 7 if story["watched"] else min(story["size"], 6)
     tick = int(now * _TICKS)
     until = tick + int(_HOURS_PER_DOUBLING * _TICKS * np.log2(np.float32(story["size"])))
     for term in terms:
@@ -89,11 +91,12 @@ def candidates(index: Index, stories: Stories, terms: Array, weights: Array, own
         for slot in index.lists[list_of(term), :LANES]:
             score, index.scores[slot] = index.scores[slot], 0
             index.ranks[kept] = score * SLOTS + slot  # the count of terms overflows, and is not missed
-            kept += unsigned(score >= _TERM << (index.heft[slot] < 3))  # one term with a tiny story is chance
+            # One term shared with a tiny story is chance.
+            kept += unsigned(score >= _TERM << (index.sizes[slot] < 3))
     best = zeros_like(load(index.ranks, 0, CANDIDATES))
     for entry in index.ranks[:kept]:  # an insertion sort, without a branch
         slot, weight = entry % SLOTS, entry // SLOTS % _TERM
-        rank = weight * (7 + 3 * min(index.heft[slot], 6)) * SLOTS + slot
+        rank = weight * (7 + 3 * min(index.sizes[slot], 6)) * SLOTS + slot
         above = shifted(best, 0xFFFFFFFF)
         lesser = where(above < rank, above, rank)
         best = where(best > lesser, best, lesser)
@@ -106,13 +109,20 @@ def candidates(index: Index, stories: Stories, terms: Array, weights: Array, own
 
 
 @inner
-def overlap(stories: Stories, slot: int, terms: Array, weights: Array) -> tuple[float, int]:
-    """The dot product of a vector with a story's centroid, and how many terms they share."""
-    keys, theirs = thirds(stories.keys, slot), thirds(stories.weights, slot)
-    first = second = third = zeros_like(theirs[0])
-    for i in range(len(terms)):
-        first = where(keys[0] == terms[i], weights[i], first)
-        second = where(keys[1] == terms[i], weights[i], second)
-        third = where(keys[2] == terms[i], weights[i], third)
-    shared = count_bits(bits(first > 0)) + count_bits(bits(second > 0)) + count_bits(bits(third > 0))
-    return float(total(first * theirs[0] + second * theirs[1] + third * theirs[2])), shared
+def candidates_like(index: Index, stories: Stories, slot: int) -> int:
+    """The same for a story, by its heaviest terms."""
+    story, taken = stories.facts[slot], NO_TERMS
+    count = min(story["terms"], QUERY_TERMS)
+    for i in range(count):
+        at = heaviest(stories, slot, taken)
+        taken = with_term(taken, at)
+        index.terms[i] = stories.keys[slot, at]
+        index.weights[i] = stories.weights[slot, at] / np.sqrt(story["squares"])
+    return candidates(index, stories, index.terms[:count], index.weights[:count], slot)
+
+
+@inner
+def expect(index: Index, terms: Array) -> None:
+    """Ask for the memory that a search for these terms will need."""
+    for term in terms:
+        prefetch(index.lists, list_of(term) * 2 * LANES)

@@ -1,0 +1,118 @@
+"""A story's heaviest terms, and the sum of the weights that its posts gave each.
+
+A term is known by its position in the centroid, or -1 if it has none. A set of terms is a bit mask of
+positions.
+"""
+
+import numpy as np
+
+from burstline.detectors.fused.memory.stories import Stories
+from burstline.detectors.fused.tuning import CENTROID_TERMS
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import inner
+from burstline.kernels.simd import LANES, Vector, bits, count_bits, load, lowest_bit, total, where, zeros_like
+
+NO_TERMS = 0
+
+
+@inner
+def with_term(terms: int, at: int) -> int:
+    return terms | (1 << at if at >= 0 else 0)
+
+
+@inner
+def has_term(terms: int, at: int) -> int:
+    """1 or 0. Position -1 becomes bit 63, which is never set."""
+    return terms >> (at & 63) & 1
+
+
+@inner
+def same_terms(stories: Stories, terms: int, slot: int, other: int) -> int:
+    """A set of one story's terms, as a set of the other's."""
+    same = NO_TERMS
+    for at in range(stories.facts[slot]["terms"]):
+        if has_term(terms, at):
+            same = with_term(same, position(stories, other, stories.keys[slot, at]))
+    return same
+
+
+@inner
+def _thirds(table: Array, slot: int) -> tuple[Vector, Vector, Vector]:
+    """A centroid's keys or weights."""
+    start = slot * CENTROID_TERMS
+    return load(table, start, LANES), load(table, start + LANES, LANES), load(table, start + 2 * LANES, LANES)
+
+
+@inner
+def position(stories: Stories, slot: int, term: np.uint32) -> int:
+    """Where a term is in a story's centroid, or -1."""
+    first, second, third = _thirds(stories.keys, slot)
+    hits = bits(first == term) | bits(second == term) << LANES | bits(third == term) << 2 * LANES
+    return lowest_bit(hits) if hits else -1
+
+
+@inner
+def add_term(stories: Stories, slot: int, term: np.uint32, at: int, weight: float, frequency: float) -> int:
+    """Add weight to a term last seen at this position, and return where it is now.
+
+    In a full centroid, a new term contests the lightest place.
+    """
+    story, weights, before = stories.facts[slot], stories.weights[slot], 0.0
+    if at >= 0 and stories.keys[slot, at] == term:
+        before = weights[at]
+        weight += before
+    elif story["terms"] < CENTROID_TERMS:
+        at = story["terms"]
+        story["terms"] += 1
+        stories.keys[slot, at], stories.frequencies[slot, at] = term, frequency
+    else:
+        at, before = 0, weights[0]
+        for i in range(1, CENTROID_TERMS):
+            at, before = (i, weights[i]) if weights[i] < before else (at, before)
+        if before > weight:  # the holder stays, worn down a little
+            weights[at] = before - weight / 2
+            story["squares"] += float(weights[at]) ** 2 - before**2
+            return -1
+        stories.keys[slot, at], stories.frequencies[slot, at] = term, frequency
+        for i in range(story["authors"]):
+            stories.authors[slot, i]["terms"] &= ~(1 << at)
+    weights[at] = weight
+    story["squares"] += float(weights[at]) ** 2 - before**2
+    return at
+
+
+@inner
+def add_terms(
+    stories: Stories, slot: int, terms: Array, weights: Array, frequencies: Array, scale: float, room: Array
+) -> int:
+    """Add a post's vector, times `scale`. Return the set of its terms."""
+    for i in range(len(terms)):  # all are sought first, as a centroid is slow to read just after a change
+        room[i] = position(stories, slot, terms[i])
+    added = NO_TERMS
+    for i in range(len(terms)):
+        at = add_term(stories, slot, terms[i], room[i], weights[i] * scale, frequencies[i])
+        added = with_term(added, at)
+    return added
+
+
+@inner
+def heaviest(stories: Stories, slot: int, taken: int) -> int:
+    """The position of the heaviest term, passing over the set `taken`; or -1."""
+    best, most = -1, np.float32(0)
+    for i in range(stories.facts[slot]["terms"]):
+        weight = stories.weights[slot, i] * np.float32(1 - (taken >> i & 1))
+        best, most = (i, weight) if weight > most else (best, most)
+    return best
+
+
+@inner
+def overlap(stories: Stories, slot: int, terms: Array, weights: Array) -> tuple[float, int]:
+    """The dot product of a vector with a story's centroid, and how many terms they share."""
+    keys, theirs = _thirds(stories.keys, slot), _thirds(stories.weights, slot)
+    first = second = third = zeros_like(theirs[0])
+    for i in range(len(terms)):
+        first = where(keys[0] == terms[i], weights[i], first)
+        second = where(keys[1] == terms[i], weights[i], second)
+        third = where(keys[2] == terms[i], weights[i], third)
+    shared = count_bits(bits(first > 0)) + count_bits(bits(second > 0)) + count_bits(bits(third > 0))
+    return float(total(first * theirs[0] + second * theirs[1] + third * theirs[2])), shared
