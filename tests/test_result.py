@@ -37,6 +37,7 @@ def test_a_post_in_two_events_has_a_row_for_each():
         "author": "ana",
         "text": "Ferry aground off Port Elwin",
         "link": "https://posts.example/1",
+        "input_row": 0,
     }
 
 

@@ -1,7 +1,9 @@
 """What a run hands back."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, overload
@@ -13,6 +15,7 @@ from burstline.output import files, notebook, tables
 from burstline.output.outcome import Outcome
 from burstline.output.paths import check_paths, is_report
 from burstline.settings import Settings, require_assignments, zone
+from burstline.sources.origin import ChangedError
 from burstline.wording import counted, period
 
 if TYPE_CHECKING:
@@ -41,8 +44,22 @@ class Result(Outcome):
         return tables.event_table(self._rows(ongoing), self.settings.timezone)
 
     def posts(self, *, ongoing: bool = False) -> pl.DataFrame:
-        """A row per event and post: event_id, post_id, time, author, text and link."""
-        return tables.post_table(self._rows(ongoing), self.stream, self.settings.timezone)
+        """A row per event and post: event_id, post_id, time, author, text, link and the carried columns.
+
+        Those are the input's other columns and, for a data frame, each post's position as `input_row`.
+        """
+        posts = tables.post_table(self._rows(ongoing), self.stream, self.settings.timezone)
+        try:
+            return tables.with_carried(posts, self._carried)
+        except ChangedError as error:
+            warnings.warn(str(error), stacklevel=2)
+            return posts
+
+    @cached_property
+    def _carried(self) -> pl.DataFrame:
+        """Kept, since it may take a second reading of the input."""
+        ids = [post_id for event in self._rows(ongoing=True) for post_id in event.post_ids]
+        return self.stream.carried(pl.Series(ids, dtype=pl.String))
 
     def assignments(self) -> pl.DataFrame:
         """A row per post of the input: id, story and novelty (higher is newer). For streaming methods."""

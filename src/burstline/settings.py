@@ -50,6 +50,7 @@ class ReadOptions:
     author_column: str | None = None
     id_column: str | None = None
     strict: bool = False  # the first row that would be skipped is an error
+    columns: bool | None = None  # read the input's other columns at once, never, or when an output asks
 
     def __post_init__(self) -> None:
         zone(self.timezone)
@@ -57,6 +58,8 @@ class ReadOptions:
             "".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
             raise BurstlineError(f"There is no encoding {self.encoding!r}. Give one like cp1252.") from None
+        if self.columns not in (None, True, False):
+            raise BurstlineError("The option columns takes all other columns or none. Give True or False.")
         if self.date_order not in (None, "dmy", "mdy"):
             raise BurstlineError(f"There is no date order {self.date_order!r}. Give --date-order dmy or mdy.")
         if self.lang is not None and not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", self.lang):

@@ -89,7 +89,8 @@ def test_excel_dates_and_serial_numbers(tmp_path):
 
 def test_overrides_reach_nested_fields():
     nested = POSTS.select("id", "time", text=pl.lit("no"), post=pl.struct(words="text", by="author"))
-    assert read_posts(nested, text_column="post.words", author_column="post.by").equals(read_posts(POSTS))
+    posts = read_posts(nested, text_column="post.words", author_column="post.by")
+    assert posts.equals(read_posts(POSTS).with_columns(input_text=pl.lit("no")))
     with pytest.raises(BurstlineError, match="--author-column"):
         read_posts(nested, author_column="post.who")
 

@@ -152,7 +152,7 @@ def test_labels_go_with_the_stream_s_ids(tmp_path, form):
     labelled = read_labelled(path, label_column="story")
     assert labelled.drop("label").equals(read(path)[0])
     assert labelled["label"].to_list() == [None, "8", "7"]
-    with pytest.raises(BurstlineError, match="no label column"):
+    with pytest.raises(BurstlineError, match=r"no column 'label'.*--label-column"):
         read_labelled(path)
 
 

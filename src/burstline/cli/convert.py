@@ -1,6 +1,7 @@
 """`burstline convert`."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import click
@@ -28,13 +29,16 @@ def convert(inputs: Sequence[str], output: str, **options: Any) -> None:
     from burstline.output.paths import check_paths
     from burstline.posts import SCHEMA
     from burstline.sources import open_stream
+    from burstline.sources.carried.names import unmarked
     from burstline.wording import counted
 
-    reading = ReadOptions(**options)
+    reading = ReadOptions(**options, columns=True)
     check_paths([output], inputs)
     with activity.showing(Console(stderr=True)):
         stream = open_stream(list(inputs), reading)
         progress.report(f"Writing {output}")
-        files.write_batches(stream.batches(_BATCH), SCHEMA, output)
+        batches = map(unmarked, stream.batches(_BATCH, carried=True))
+        first = next(batches, SCHEMA.to_frame())
+        files.write_batches(chain([first], batches), first.schema, output)
     written = f"Wrote {counted(stream.summary.posts, 'post')} to {output}"
     terminal.say(Console(), [*stream.summary.notes, written])

@@ -47,6 +47,7 @@ def detect(
     if assignments is not None:
         require_assignments(options["method"])
     sources = [*inputs, *options["pageviews"]]
+    options["columns"] = posts is not None
     run(lambda: burstline.detect(list(inputs), **options), sources, outputs, posts, ongoing, top, assignments)
 
 

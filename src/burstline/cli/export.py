@@ -19,7 +19,7 @@ def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, to
     from burstline.output import files, tables
     from burstline.output.paths import check_paths
     from burstline.run.batch import ranked
-    from burstline.store import Store, events
+    from burstline.store import Store, carried, events
     from burstline.wording import counted
 
     paths = [path for path in (*outputs, posts) if path is not None]
@@ -31,7 +31,8 @@ def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, to
         for path in outputs:
             files.write(tables.event_table(kept, timezone), path)
         if posts is not None:
-            files.write(events.post_table(store.db, kept, timezone), posts)
+            table = events.post_table(store.db, kept, timezone)
+            files.write(tables.with_carried(table, carried.of_posts(store.db, table["post_id"])), posts)
 
     console = Console()
     terminal.show_events(console, found, topics, top or DEFAULT_TOP)

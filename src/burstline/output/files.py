@@ -8,9 +8,9 @@ from typing import BinaryIO
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from burstline.sources.carried.kinds import as_json, plain
 from burstline.system.atomic import replacing
 
-_ISO_8601 = "%Y-%m-%dT%H:%M:%S%.f%:z"
 # What a spreadsheet would run as a formula. A plain negative number, as in some ids, is harmless.
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NEGATIVE = r"^-\d+$"
@@ -38,19 +38,27 @@ def write_batches(batches: Iterator[pl.DataFrame], schema: pl.Schema, path: str)
 
 
 def _write_jsonl(table: pl.DataFrame, file: BinaryIO) -> None:
-    _with_iso_times(table).write_ndjson(file)
+    _each(table, plain).write_ndjson(file)
 
 
 def write_csv(table: pl.DataFrame, file: BinaryIO, header: bool = True) -> None:
     table = table.drop("post_ids", strict=False)  # they would overflow a cell
-    table = _with_iso_times(table.unnest(pl.selectors.struct(), separator="_"))
-    items = pl.selectors.list().list.eval(pl.element().cast(pl.String).fill_null(""))
-    table = table.with_columns(items.list.join(" | "))
-    text = pl.col(pl.String)
-    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NEGATIVE)
-    table.with_columns(pl.when(is_formula).then("'" + text).otherwise(text).name.keep()).write_csv(
-        file, include_header=header
-    )
+    table = _each(_each(table.unnest(pl.selectors.struct(), separator="_"), plain), _cell)
+    if header:  # a carried column's name is a stranger's text too
+        names = pl.DataFrame([table.columns], orient="row")
+        _each(names, _cell).write_csv(file, include_header=False)
+    table.write_csv(file, include_header=False)
+
+
+def _cell(value: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    if isinstance(kind, pl.List) and not kind.inner.is_nested():
+        value = value.list.eval(pl.element().cast(pl.String).fill_null("")).list.join(" | ")
+    elif kind.is_nested():
+        value = as_json(value)
+    elif kind != pl.String:
+        return value
+    is_formula = value.str.contains(_FORMULA) & ~value.str.contains(_NEGATIVE)
+    return pl.when(is_formula).then("'" + value).otherwise(value)
 
 
 def _write_parquet(table: pl.DataFrame, file: BinaryIO) -> None:
@@ -66,12 +74,7 @@ _WRITERS: dict[str, Callable[[pl.DataFrame, BinaryIO], None]] = {
 FORMATS = tuple(_WRITERS)
 
 
-def _with_iso_times(table: pl.DataFrame) -> pl.DataFrame:
-    return table.select(_iso_times(pl.col(name), kind).alias(name) for name, kind in table.schema.items())
-
-
-def _iso_times(value: pl.Expr, kind: object) -> pl.Expr:
-    if isinstance(kind, pl.Struct):
-        parts = (_iso_times(value.struct[part.name], part.dtype).alias(part.name) for part in kind.fields)
-        return pl.when(value.is_not_null()).then(pl.struct(*parts))
-    return value.dt.to_string(_ISO_8601) if isinstance(kind, pl.Datetime) else value
+def _each(table: pl.DataFrame, change: Callable[[pl.Expr, pl.DataType], pl.Expr]) -> pl.DataFrame:
+    """Columns go by their place, since polars takes a name such as "*" for a pattern."""
+    columns = enumerate(table.schema.items())
+    return table.select(change(pl.nth(place), kind).alias(name) for place, (name, kind) in columns)

@@ -106,6 +106,7 @@ def _summary(result: Outcome, volume: views.Volume, notes: list[str]) -> View:
         simulated=result.simulated,
     )
     given = {name: str(value) for name, value in asdict(result.reading).items() if value}
+    given.pop("columns", None)  # it bears on other outputs only
     summary["settings"] = given | summary["settings"]
     return summary
 

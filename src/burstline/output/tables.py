@@ -19,6 +19,11 @@ def event_table(events: list[Event], timezone: str) -> pl.DataFrame:
     return column(events, Event, timezone).struct.unnest()
 
 
+def with_carried(posts: pl.DataFrame, carried: pl.DataFrame) -> pl.DataFrame:
+    """A `post_table` with the carried columns, which come by `id`."""
+    return posts.join(carried, left_on="post_id", right_on="id", how="left", maintain_order="left")
+
+
 def post_table(events: list[Event], stream: "Stream", timezone: str) -> pl.DataFrame:
     """A row per event and post, in the order of the events and then of time."""
     pairs = (

@@ -9,29 +9,37 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
+from burstline.sources.carried.kinds import Kinds
+from burstline.sources.carried.names import ROW, is_wanted
 from burstline.sources.cleaning.account import Account
 from burstline.sources.cleaning.clean import clean
 from burstline.sources.cleaning.times import DateOrder, UnsettledError
 from burstline.sources.formats.files import STANDARD_INPUT, read_tables
 from burstline.sources.formats.frames import FRAME, PandasFrame, read_pandas, read_polars
+from burstline.sources.origin import Input, Origin
 from burstline.sources.paths import files_of
 from burstline.sources.spool import Spool
-from burstline.sources.table import NoPostsError, Table, Wanted
+from burstline.sources.table import MARK, NoPostsError, Table, Wanted
 from burstline.system import progress
 from burstline.system.paths import expanded
 from burstline.wording import counted
 
-_Input: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
-Source: TypeAlias = _Input | Sequence[_Input]
+Source: TypeAlias = Input | Sequence[Input]
 """A file, folder or pattern, "-" for standard input, a polars or pandas frame, or a list of those."""
+
+
+def items_of(source: Source) -> Sequence[Input]:
+    return source if isinstance(source, Sequence) and not isinstance(source, str | bytes) else [source]
 
 
 class Inputs:
     def __init__(self, options: ReadOptions, wanted: Wanted) -> None:
         self._options, self._wanted = options, wanted
+        self._frame_rows = 0
         self.names: list[str] = []
         self.accounts: list[Account] = []
         self.notes: list[str] = []
+        self.kinds, self.origin = Kinds(), Origin()
 
     def read(self, source: Source) -> Iterator[pl.DataFrame]:
         passed_over = []
@@ -45,6 +53,7 @@ class Inputs:
                 if named or self._options.strict:
                     raise
                 passed_over.append(error)
+                self.origin.drop_last()
         if len(passed_over) == len(self.names):
             raise passed_over[0]
         if passed_over:
@@ -52,8 +61,7 @@ class Inputs:
 
     def _open(self, source: Source) -> Iterator[tuple[str, Iterator[Table], bool]]:
         """Each input's name and tables, and whether it was named itself rather than found in a folder."""
-        items = source if isinstance(source, Sequence) and not isinstance(source, str | bytes) else [source]
-        if not items:
+        if not (items := items_of(source)):
             raise BurstlineError("There is no input. Give at least one file of posts.")
         seen = set()
         for item in items:
@@ -65,16 +73,25 @@ class Inputs:
                         name, notes = str(path or STANDARD_INPUT), list[str]()
                         progress.report(f"Reading {name}")
                         named = not os.path.isdir(expanded(item))  # noqa: PTH112 (it never raises)
+                        self.origin.add(path or "-")
                         yield name, read_tables(path, self._wanted, self._options, notes), named
                         self.notes += notes
             elif isinstance(item, pl.DataFrame | pl.LazyFrame):
-                yield FRAME, iter([read_polars(FRAME, item.lazy(), self._wanted)]), True
+                yield FRAME, self._numbered(item, read_polars(FRAME, item.lazy(), self._wanted)), True
             elif isinstance(item, PandasFrame):
-                yield FRAME, iter([read_pandas(item, self._wanted)]), True
+                yield FRAME, self._numbered(item, read_pandas(item, self._wanted)), True
             else:
                 raise BurstlineError(
                     f"Cannot read posts from a {type(item).__name__}. Give a path, or a data frame."
                 )
+
+    def _numbered(self, frame: Input, table: Table) -> Iterator[Table]:
+        """The rows of several frames are numbered on, as if they were one."""
+        self.origin.add(frame)
+        if is_wanted(ROW, self._wanted):
+            table.rows = table.rows.with_columns((pl.col("place") - 1 + self._frame_rows).alias(MARK + ROW))
+        self._frame_rows += len(table.rows)
+        yield table
 
     def _cleaned(self, tables: Iterator[Table]) -> Iterator[pl.DataFrame]:
         """Rows with dates such as 01/02 wait until the whole input has shown which is the month."""
@@ -83,6 +100,7 @@ class Inputs:
         waiting, their_rows = [], Spool()
         for table in tables:
             account = accounts.setdefault(table.name, Account(table.name, table.unit, self._options.strict))
+            table.rows = self.kinds.add(table.rows, untyped=table.untyped)
             try:
                 yield clean(table, self._options, account, order)
             except UnsettledError:

@@ -109,7 +109,8 @@ class Sorter:
             run.append(self._held.pop(0))
             if sum(map(len, run)) >= least:
                 rows, run = pl.concat(run, how="diagonal"), []
-                for piece in (rows if rows["time"].is_sorted() else rows.sort("time")).iter_slices(PIECE):
+                rows = rows if rows["time"].is_sorted() else rows.sort("time", maintain_order=True)
+                for piece in rows.iter_slices(PIECE):
                     times = piece["time"].to_physical()
                     self._pieces.append(piece)
                     self._spans.append((times[0], times[-1]))

@@ -1,8 +1,8 @@
 """Any number of inputs as one stream of posts, ordered by time and then id."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any
 
@@ -12,12 +12,14 @@ import polars as pl
 from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA, Posts, detached
 from burstline.settings import ReadOptions
+from burstline.sources.carried.names import CARRIED, ROW, unmarked
 from burstline.sources.cleaning.account import YEAR, Account
 from burstline.sources.cleaning.identity import identify, identify_parts, identity_notes
 from burstline.sources.cleaning.narrow import Narrowing, narrowing_notes
-from burstline.sources.inputs import Inputs, Source
+from burstline.sources.inputs import Inputs, Source, items_of
+from burstline.sources.origin import Origin, has_pipe
 from burstline.sources.spool import Sorter, Spool
-from burstline.sources.table import Wanted, wanted_columns
+from burstline.sources.table import CHOSEN, MARK, Override, Wanted, wanted_columns
 from burstline.wording import counted
 
 _DEFAULTS = ReadOptions()
@@ -38,14 +40,15 @@ class InputSummary:
 class Stream:
     """Posts in order, in memory or on disk, which can be gone through any number of times."""
 
-    def __init__(self, parts: Iterable[Posts], summary: InputSummary) -> None:
+    def __init__(self, parts: Iterable[Posts], summary: InputSummary, again: "Again | None" = None) -> None:
         self._parts = parts
         self.summary = summary
+        self.again = again  # set if the carried columns were left unread
 
-    def batches(self, size: int) -> Iterator[Posts]:
-        """Batches of exactly `size` posts, but for the last."""
+    def batches(self, size: int, *, carried: bool = False) -> Iterator[Posts]:
+        """Batches of exactly `size` posts, but for the last. Carried columns have their names marked."""
         rest = SCHEMA.to_frame()
-        for part in self._parts:
+        for part in self._with_carried() if carried else (part.drop(CARRIED) for part in self._parts):
             posts = pl.concat([rest, part]) if len(rest) else part
             whole = len(posts) - len(posts) % size
             yield from posts[:whole].iter_slices(size)
@@ -59,37 +62,72 @@ class Stream:
 
     def select(self, ids: pl.Series) -> Posts:
         """The posts with these ids, in the stream's order."""
-        chosen = pl.col("id").is_in(ids.cast(pl.String).implode())
-        return pl.concat([detached(part.filter(chosen)) for part in self._parts])
+        return _among((part.drop(CARRIED) for part in self._parts), ids)
+
+    def carried(self, ids: pl.Series) -> pl.DataFrame:
+        """The `id` and all carried columns of the posts with these ids."""
+        return unmarked(_among((part.select("id", CARRIED) for part in self._with_carried()), ids))
+
+    def carried_column(self, name: str) -> pl.DataFrame | None:
+        """The `id` and one carried column of every post, or None if the input has no such column."""
+        marked = pl.selectors.by_name(MARK + name, require_all=False)
+        rows = pl.concat(part.select("id", marked) for part in self._with_carried(name))
+        return unmarked(rows) if rows.width > 1 else None
+
+    def _with_carried(self, *names: str) -> Iterable[pl.DataFrame]:
+        return self.again.read(names) if self.again else self._parts
+
+
+@dataclass(frozen=True)
+class Again:
+    """A second reading. It gives the same posts, since their ids depend on no carried column."""
+
+    origin: Origin
+    options: ReadOptions
+
+    def read(self, names: Sequence[str]) -> Iterable[pl.DataFrame]:
+        return _read(self.origin.inputs(), self.options, {**wanted_columns(self.options), MARK: [*names]})[0]
 
 
 def open_stream(source: Source, options: ReadOptions = _DEFAULTS) -> Stream:
-    """Read files, folders or frames of posts."""
-    return Stream(*_read(source, options, wanted_columns(options)))
+    """Read files, folders or frames of posts. By default, carried columns are read only when asked for."""
+    wanted = wanted_columns(options)
+    if options.columns or (options.columns is None and has_pipe(items_of(source))):
+        return Stream(*_read(source, options, {**wanted, MARK: []})[:2])
+    parts, summary, origin = _read(source, options, wanted)
+    return Stream(parts, summary, Again(origin, options) if options.columns is None else None)
 
 
 def read_posts(source: Source, **options: Any) -> pl.DataFrame:
     """The posts that Burstline understands in files, folders or frames, ordered by time.
 
     The options are those of `burstline convert`, such as text_column="body" or since="2024-03-01".
+    The input's other columns come last, unless columns=False.
     """
     known = sorted(field.name for field in fields(ReadOptions) if field.name != "by")
     if unknown := options.keys() - known:
         raise BurstlineError(f"There is no option {min(unknown)!r}. Choose from {', '.join(known)}.")
     reading = ReadOptions(**options)
-    return pl.concat(_read(source, reading, wanted_columns(reading))[0])
+    stream = open_stream(source, replace(reading, columns=reading.columns is not False))
+    return unmarked(pl.concat(stream._parts).drop(MARK + ROW, strict=False))
 
 
 def read_labelled(
     source: Source, options: ReadOptions = _DEFAULTS, label_column: str = "label"
 ) -> pl.DataFrame:
     """The posts that `open_stream` gives, with a `label` column of text that is null where empty."""
-    return pl.concat(_read(source, options, {**wanted_columns(options), "label": [label_column]})[0])
+    wanted = {**wanted_columns(options), CHOSEN: Override([label_column], "--label-column")}
+    return pl.concat(_read(source, options, wanted)[0]).rename({CHOSEN: "label"})
+
+
+def _among(parts: Iterable[pl.DataFrame], ids: pl.Series) -> pl.DataFrame:
+    chosen = pl.col("id").is_in(ids.cast(pl.String).implode())
+    return pl.concat([detached(part.filter(chosen)) for part in parts])
 
 
 def _read(
     source: Source, options: ReadOptions, wanted: Wanted
-) -> tuple[Iterable[pl.DataFrame], InputSummary]:
+) -> tuple[Iterable[pl.DataFrame], InputSummary, Origin]:
     narrowing, inputs, sorter = Narrowing(options), Inputs(options, wanted), Sorter()
     for rows in inputs.read(source):
         sorter.add(rows)
@@ -109,7 +147,7 @@ def _read(
     left_out: list[tuple[str, int]] = []
     read_ends, ends = [], []
     for part in parts:
-        part = _in_order(part.drop("edited", strict=False))
+        part = inputs.kinds.settle(_in_order(part.drop("edited", strict=False)))
         kept.append(posts := narrowing.apply(part, left_out))
         count, anonymous = count + len(posts), anonymous + posts["author"].null_count()
         read_ends += [*part["time"].head(1), *part["time"].tail(1)]
@@ -124,7 +162,7 @@ def _read(
         subject = "The input has" if anonymous == count else f"For {counted(anonymous, 'post')} there are"
         notes.append(f"{subject} no authors, so each post counts as its own author.")
     first, last = (ends[0], ends[-1]) if count else (None, None)
-    return kept, InputSummary(inputs.names, count, first, last, list(dict.fromkeys(notes)))
+    return kept, InputSummary(inputs.names, count, first, last, list(dict.fromkeys(notes))), inputs.origin
 
 
 def _skip_stray_years(accounts: list[Account]) -> list[int]:

@@ -12,7 +12,12 @@ from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
 
 Wanted: TypeAlias = Mapping[str, list[str]]
-"""Each of our columns with the names that it goes by, the likeliest first. See also `overrides`."""
+"""Each of our columns with the names that it goes by, the likeliest first. See also `overrides`.
+
+The key `MARK` asks for carried columns: those that it lists, or all if it lists none.
+"""
+MARK = "+"
+CHOSEN = "chosen"  # any one column that an option asks for, as text
 
 
 class NoPostsError(BurstlineError):
@@ -21,6 +26,10 @@ class NoPostsError(BurstlineError):
 
 class Override(list[str]):
     """In `Wanted`, the one name that the user gave for a column. It may be a dotted, nested path."""
+
+    def __init__(self, names: list[str], option: str = "") -> None:
+        super().__init__(names)
+        self.option = option
 
 
 POST_COLUMNS: Wanted = {
@@ -45,7 +54,7 @@ POST_COLUMNS: Wanted = {
     "links": ["links"],
     "local_id": ["local_id"],
 }
-REQUIRED = ("time", "text", "label")
+REQUIRED = ("time", "text")
 
 
 @dataclass
@@ -61,12 +70,18 @@ class Table:
     unit: str = "row"
     skipped: dict[str, pl.Series] = field(default_factory=dict)  # places, by reason
     notes: list[str] = field(default_factory=list)
+    untyped: bool = False  # its format has only text, which may stand for numbers
 
 
 def wanted_columns(options: ReadOptions) -> Wanted:
-    chosen = {ours: getattr(options, f"{ours}_column") for ours in ("id", "time", "author", "text")}
-    chosen["group"] = None if options.by == "lang" else options.by  # each platform has its own name for lang
-    return {**POST_COLUMNS, **{ours: Override([name]) for ours, name in chosen.items() if name is not None}}
+    """Those of a post, without carried ones."""
+    wanted = dict(POST_COLUMNS)
+    for ours in ("id", "time", "author", "text"):
+        if (name := getattr(options, f"{ours}_column")) is not None:
+            wanted[ours] = Override([name])
+    if options.by not in (None, "lang"):  # each platform has its own name for lang
+        wanted[CHOSEN] = Override([str(options.by)], "--by")
+    return wanted
 
 
 def overrides(wanted: Wanted) -> dict[str, str]:
@@ -76,8 +91,8 @@ def overrides(wanted: Wanted) -> dict[str, str]:
 
 def unmapped(wanted: Wanted) -> Wanted:
     """What no platform's mapping settles: the columns that the user named, and those that no post has."""
-    named = overrides(wanted)
-    return {ours: names for ours, names in wanted.items() if ours in named or ours not in POST_COLUMNS}
+    settled = {*POST_COLUMNS, MARK} - overrides(wanted).keys()
+    return {ours: names for ours, names in wanted.items() if ours not in settled}
 
 
 def match_columns(names: Iterable[str], wanted: Wanted) -> dict[str, str]:
@@ -85,12 +100,14 @@ def match_columns(names: Iterable[str], wanted: Wanted) -> dict[str, str]:
     names = sorted(names, reverse=True)  # of "text" and "Text", the former
     spelt: dict[str, str] = {}
     for name in names:
-        spelt.setdefault(_bare(name), name)
+        spelt.setdefault(bare(name), name)
     found = {}
     for ours, aliases in wanted.items():
+        if ours == MARK:
+            continue
         if isinstance(aliases, Override) and aliases[0] in names:
             found[ours] = aliases[0]
-        elif matches := [spelt[bare] for bare in map(_bare, aliases) if bare in spelt]:
+        elif matches := [spelt[bare] for bare in map(bare, aliases) if bare in spelt]:
             found[ours] = matches[0]
     if found.get("day") == found.get("time"):
         found.pop("day", None)
@@ -105,8 +122,8 @@ def require_columns(source: str, names: list[str], wanted: Wanted) -> dict[str, 
         if ours in wanted and ours not in found:
             listed = ", ".join(map(quoted, names[:12])) + (", ..." if len(names) > 12 else "")
             has = f"(it has {listed or 'none'})"
-            if ours in chosen:
-                option = "--by" if ours == "group" else f"--{ours}-column"
+            if isinstance(override := wanted[ours], Override):
+                option = override.option or f"--{ours}-column"
                 raise NoPostsError(
                     f"{source} has no column {quoted(chosen[ours])} {has}. Give {option} one of those."
                 )
@@ -130,5 +147,5 @@ def whole_characters(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _bare(name: str) -> str:
+def bare(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())

@@ -9,9 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
+import polars as pl
 
 from burstline import alerts
 from burstline.errors import BurstlineError
+from burstline.kernels.arrays import Array
+from burstline.kernels.hashing import hash_texts
+from burstline.store.migrations import migrate
 from burstline.store.schema import APPLICATION_ID, SCHEMA, VERSION
 from burstline.system.paths import expanded
 
@@ -34,7 +39,7 @@ class Store:
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> "Store":
-        """Open a store as its only writer, creating it if need be. An early error undoes that."""
+        """Open a store as its only writer, creating or migrating it. An early error leaves no new one."""
         path = expanded(path).resolve()
         with ExitStack() as stack:
             stack.enter_context(_explaining(path))
@@ -44,7 +49,9 @@ class Store:
             _is_store(db, path)  # before anything is written to or beside someone else's file
             stack.enter_context(_locked(path))
             db.executescript(_WRITING)
-            if not _is_store(db, path):
+            if _is_store(db, path):
+                migrate(db, path)
+            else:
                 marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
                 db.executescript(f"BEGIN; {SCHEMA}; {alerts.SCHEMA}; {marks} COMMIT;")
                 if is_new:
@@ -53,7 +60,7 @@ class Store:
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> "Store":
-        """Open a store as it is at this moment, whether or not a writer has it."""
+        """Open a store as it is at this moment, whether or not a writer has it, and of whatever version."""
         path = expanded(path).resolve()
         if not path.is_file():
             raise BurstlineError(f"There is no store {path}. Give the --db that `burstline watch` named.")
@@ -105,6 +112,11 @@ class Store:
         return not busy
 
 
+def keys_of(ids: pl.Series) -> Array:
+    """The `key` of each post."""
+    return hash_texts(ids).view(np.int64) if len(ids) else np.empty(0, np.int64)
+
+
 def listed(values: object) -> str:
     """A list as one SQL parameter, for `IN (SELECT value FROM json_each(?))`."""
     return msgspec.json.encode(values).decode()
@@ -123,7 +135,7 @@ def _is_store(db: sqlite3.Connection, path: Path) -> bool:
         return False
     if application != APPLICATION_ID:
         raise _foreign(path)
-    if version != VERSION:
+    if version > VERSION:
         raise BurstlineError(f"{path} was written by a newer Burstline. Upgrade to use it.")
     return True
 

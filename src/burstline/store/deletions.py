@@ -8,8 +8,7 @@ import polars as pl
 from burstline.events import Event
 from burstline.sources.platforms.found import Deletions
 from burstline.store import events
-from burstline.store.database import listed
-from burstline.store.posts import keys_of
+from burstline.store.database import keys_of, listed
 from burstline.store.schema import BLOCK_BITS
 from burstline.text.folding import folded
 
@@ -28,7 +27,7 @@ def erase(db: sqlite3.Connection, deletions: Deletions) -> list[str]:
     )
     texts = dict(db.execute(f"SELECT id, text FROM posts WHERE number {_AMONG}", numbers))
     db.execute(
-        "UPDATE posts SET deleted = 1, text = '', author = NULL, url = NULL, links = NULL "
+        "UPDATE posts SET deleted = 1, text = '', author = NULL, url = NULL, links = NULL, carried = NULL "
         f"WHERE number {_AMONG}",
         numbers,
     )

@@ -11,8 +11,7 @@ import polars as pl
 
 from burstline.events import Event
 from burstline.posts import TIME, microseconds
-from burstline.store.database import listed
-from burstline.store.posts import keys_of
+from burstline.store.database import keys_of, listed
 
 _DECODER = msgspec.json.Decoder(Event)
 _REVISION = """max(

@@ -7,20 +7,17 @@ from itertools import chain, islice
 import numpy as np
 import polars as pl
 
-from burstline.kernels.arrays import Array
-from burstline.kernels.hashing import hash_texts
 from burstline.posts import DAY, SCHEMA, TIME
-from burstline.store.database import listed
+from burstline.sources.carried.kinds import as_json
+from burstline.sources.carried.names import CARRIED
+from burstline.store import carried
+from burstline.store.database import keys_of, listed
 from burstline.store.schema import VOLUME_STEPS
 
 _BATCH = 50_000
 _ROWS_AT_ONCE = 100  # in one INSERT, which is nearly twice as fast as one for each
 _STORED = pl.Schema({**SCHEMA, "time": pl.Int64(), "links": pl.String()})
 _LINKS = pl.Struct({"links": SCHEMA["links"]})
-
-
-def keys_of(ids: pl.Series) -> Array:
-    return hash_texts(ids).view(np.int64) if len(ids) else np.empty(0, np.int64)
 
 
 def unseen(db: sqlite3.Connection, posts: pl.DataFrame) -> pl.DataFrame:
@@ -45,11 +42,10 @@ def add(
     if after is not None:
         earliest = time if before is None else before - DAY
         believed = pl.when(time.is_between(earliest, after + DAY)).then(time).otherwise(after)
-    rows = posts.with_columns(
+    rows = posts.drop(CARRIED).with_columns(
         time,
-        pl.when(pl.col("links").is_not_null())
-        .then(pl.struct("links").struct.json_encode().str.strip_prefix('{"links":').str.strip_suffix("}"))
-        .alias("links"),
+        links=as_json(pl.col("links")),
+        carried=carried.packed(db, posts.select(CARRIED)),
         number=pl.int_range(first_number, first_number + len(posts)),
         key=keys_of(posts["id"]),
         loose_since=believed,

@@ -8,7 +8,7 @@ import polars as pl
 from burstline.events import Event
 from burstline.kernels.arrays import Array
 from burstline.posts import TIME
-from burstline.store.posts import keys_of
+from burstline.store.database import keys_of
 from burstline.store.schema import VOLUME_STEPS
 
 _COLUMNS = pl.Schema(

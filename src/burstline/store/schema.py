@@ -3,7 +3,7 @@
 from burstline.posts import HOUR, MINUTE
 
 APPLICATION_ID = 0x4275_4C6E  # "BuLn", which tells a store from other SQLite files
-VERSION = 1
+VERSION = 2  # see migrations.py
 
 # Authors are indexed within blocks of posts, so that a batch writes few pages however large the store is.
 BLOCK_BITS = 16
@@ -20,11 +20,14 @@ CREATE TABLE posts (
     loose_since INTEGER,  -- from when --keep counts; null while it is in an event
     deleted INTEGER NOT NULL DEFAULT 0,
     id TEXT NOT NULL, time INTEGER NOT NULL, author TEXT, text TEXT NOT NULL, lang TEXT, url TEXT,
-    repost_of TEXT, reply_to TEXT, links TEXT /* JSON */, local_id TEXT
+    repost_of TEXT, reply_to TEXT, links TEXT /* JSON */, local_id TEXT,
+    carried BLOB  -- MessagePack: values by their number in `carried_columns`
 );
 CREATE INDEX posts_loose ON posts (loose_since) WHERE loose_since IS NOT NULL;
 CREATE INDEX posts_by_author ON posts (number >> {BLOCK_BITS}, author);
 CREATE INDEX posts_by_local_id ON posts (local_id) WHERE local_id IS NOT NULL;
+
+CREATE TABLE carried_columns (number INTEGER PRIMARY KEY, empty BLOB NOT NULL);  -- name and type, as Arrow
 
 -- Posts deleted since the snapshot, as the detector read them: a restart must reach the same events.
 CREATE TABLE forgotten (number INTEGER PRIMARY KEY, id TEXT NOT NULL, author TEXT, text TEXT NOT NULL);

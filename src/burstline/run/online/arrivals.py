@@ -92,6 +92,8 @@ class Arrivals:
         """The posts whose place in the stream is now settled."""
         if not len(rows) and not ended:
             return _NO_POSTS
+        if rows.width > len(SCHEMA):  # no detector sees, or saves, a carried column
+            rows = rows.select(SCHEMA.names())
         rows = self._waiting.vstack(self._stamped(self._doubted.vstack(rows), ended))
         settled = len(rows) if ended else int(np.searchsorted(_times(rows), self.clock))
         rows, self._waiting = rows[:settled], rows[settled:].rechunk()

@@ -20,7 +20,7 @@ from burstline.run.streaming import Replay
 from burstline.settings import STREAMING_METHODS, Settings
 from burstline.sources import InputSummary, Stream
 from burstline.sources.spool import Spool
-from burstline.sources.table import quoted
+from burstline.sources.table import CHOSEN, quoted
 from burstline.system.workers import Mapper
 from burstline.wording import counted
 
@@ -45,7 +45,7 @@ class Group:
 def divide(stream: Stream, by: str, keep: Callable[[Posts], Handle[Posts]]) -> list[Group]:
     """The largest come first. Letter case, and spaces at either end, make no difference."""
     groups: dict[str | None, Group] = {}
-    name = pl.col("lang" if by == "lang" else "group").str.strip_chars().replace("", None)
+    name = pl.col("lang" if by == "lang" else CHOSEN).str.strip_chars().replace("", None)
     for number, posts in enumerate(stream.batches(_CHUNK)):
         place = pl.int_range(pl.len(), dtype=pl.Int64) + number * _CHUNK
         posts = posts.with_columns(group=name, key=name.str.to_lowercase(), place=place)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +19,7 @@ from burstline.run.parallel.parts import Folder, Handle, Period, PostsFile, cut_
 from burstline.run.streaming import Replay
 from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
 from burstline.sources import InputSummary, Source, Stream, open_stream
+from burstline.sources.stream import Again
 from burstline.system import progress
 from burstline.system.cluster import executor
 from burstline.system.paths import expanded
@@ -32,6 +34,7 @@ class _Staged(NamedTuple):
     batches: list[Handle[Posts]]  # all posts, in order
     periods: list[Period]
     groups: list[Group]
+    again: Again | None  # for the carried columns, which no worker needs
 
 
 def find_remotely(source: Source, reading: ReadOptions, settings: Settings) -> tuple[Replay, Stream]:
@@ -63,7 +66,7 @@ def find_remotely(source: Source, reading: ReadOptions, settings: Settings) -> t
                 "Set TMPDIR to a folder that has space, and that every worker sees at the same path."
             ) from None
         raise
-    return found, _StagedStream(cast(list[PostsFile], staged.batches), staged.summary, scratch)
+    return found, _StagedStream(staged, scratch)
 
 
 def _paths(source: Source) -> list[str]:
@@ -77,20 +80,22 @@ def _paths(source: Source) -> list[str]:
 
 def _stage(paths: list[str], reading: ReadOptions, settings: Settings, folder: Folder) -> _Staged:
     folder.path.stat()  # fail before a long read
-    stream = open_stream(paths, reading)
+    stream = open_stream(paths, replace(reading, columns=False if reading.columns is False else None))
     if reading.by is None:
         periods = list(cut_periods(stream, settings, folder.keep))
-        return _Staged(stream.summary, [batch for period in periods for batch in period], periods, [])
+        return _Staged(
+            stream.summary, [batch for period in periods for batch in period], periods, [], stream.again
+        )
     batches: Period = [folder.keep(posts) for posts in stream.batches(_BATCH)]
-    return _Staged(stream.summary, batches, [], divide(stream, reading.by, folder.keep))
+    return _Staged(stream.summary, batches, [], divide(stream, reading.by, folder.keep), stream.again)
 
 
 class _StagedStream(Stream):
     """Loads only what an output asks for. Its folder goes when it does."""
 
-    def __init__(self, files: list[PostsFile], summary: InputSummary, scratch: TemporaryDirectory[str]):
-        super().__init__(Group(None, summary.posts, list(files)), summary)
-        self._files, self._scratch = files, scratch
+    def __init__(self, staged: _Staged, scratch: TemporaryDirectory[str]):
+        super().__init__(Group(None, staged.summary.posts, staged.batches), staged.summary, staged.again)
+        self._files, self._scratch = cast(list[PostsFile], staged.batches), scratch
 
     def columns(self, *names: str) -> Iterator[pl.DataFrame]:
         return (file.scan().select(names).collect() for file in self._files)

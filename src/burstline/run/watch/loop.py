@@ -21,6 +21,7 @@ from burstline.run.watch.status import Heartbeat, Pulse
 from burstline.settings import DEFAULT_KEEP, DEFAULT_MIRROR, Settings, duration
 from burstline.sources.live import FeedOptions, open_feed
 from burstline.store import Store
+from burstline.store.migrations import backups
 from burstline.system.paths import expanded
 
 log = logging.getLogger("burstline")
@@ -67,6 +68,12 @@ def watch(
         log.info(
             "%s %s", f"Resuming after {live.posts:,} posts in" if live.posts else "Storing in", store.path
         )
+        for backup in backups(store.path):
+            log.warning(
+                "%s is this store as it was before an upgrade. Posts that are deleted stay in it, "
+                "so remove it once you are sure that you will not go back.",
+                backup,
+            )
         if pageviews:
             pageviews.start()
             stack.callback(pageviews.stop)

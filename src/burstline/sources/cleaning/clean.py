@@ -9,16 +9,16 @@ from burstline.sources.cleaning.account import Account
 from burstline.sources.cleaning.times import DateOrder, read_times
 from burstline.sources.platforms.tables import links_in
 from burstline.sources.spool import widened
-from burstline.sources.table import Table
+from burstline.sources.table import CHOSEN, MARK, Table
 
 _ROUNDED = r"^\d[.,]\d+[eE]\+?\d\d$|^\d[eE]\+\d\d$"  # 1.28E+18
-_TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), "label", "group"}
+_TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), CHOSEN}
 
 
 def clean(
     table: Table, options: ReadOptions, account: Account, order: DateOrder | None = None
 ) -> pl.DataFrame:
-    """The table's posts, with `label`, `group` and `edited` if it has those. Ids may be null."""
+    """The table's posts, with any chosen, `edited` and carried columns. Ids may be null."""
     rows = table.rows
     try:
         written = _written_times(rows)
@@ -40,7 +40,7 @@ def clean(
         account.notes.append(f"{table.name}: ids that were rounded like 1.28E+18 were made anew.")
     if zoneless:
         account.notes.append(f"Times without a zone were taken as {options.timezone}.")
-    posts = pl.DataFrame(columns)
+    posts = pl.DataFrame(columns | {name: rows[name] for name in rows.columns if name.startswith(MARK)})
     posts = widened(posts, pl.Schema(SCHEMA | posts.schema))
 
     skipped, places = dict(table.skipped), rows["place"]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from burstline.sources.carried.names import CARRIED
 from burstline.sources.spool import Spool
 from burstline.wording import counted
 
@@ -75,9 +76,9 @@ def _without_repeats(rows: pl.DataFrame, tally: Counter[str]) -> pl.DataFrame:
     post = pl.struct(id_, pl.col("time").dt.truncate("1s"), "author", pl.when(~proven).then("text"))
     shortness = -pl.col("text").str.len_bytes().cast(pl.Int64)
     age = [-pl.col("edited")] if "edited" in rows else []
-    distinct = rows.sort(*age, shortness, pl.exclude("links"), nulls_last=True).filter(
-        post.is_first_distinct()
-    )
+    # Carried columns have no say, so the posts are the same whichever of them were read.
+    order = *age, shortness, ~CARRIED - pl.selectors.by_name("links")
+    distinct = rows.sort(*order, nulls_last=True, maintain_order=True).filter(post.is_first_distinct())
     tally[_REPEATS] += len(rows) - len(distinct)
     return distinct
 

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from burstline.kernels.arrays import Array
+from burstline.sources.carried.names import CARRIED, distinct
 from burstline.sources.formats.columns import HEADER_WITHIN, Plan, is_header, plan_for
 from burstline.sources.formats.records import BROKEN, IRREGULAR, REGULAR, find_records
 from burstline.sources.table import Table, Wanted, match_columns
@@ -57,7 +58,7 @@ def _find_header(data: bytes, wanted: Wanted) -> _Header:
         line = raw[: csv.field_size_limit()].decode(errors="ignore").rstrip("\n")
         for separator in SEPARATORS:
             names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            header = _Header(number, end, separator, names, f"{separator} " in line)
+            header = _Header(number, end, separator, distinct(names), f"{separator} " in line)
             if is_header(names, wanted):
                 return header
             if (rank := (len(match_columns(names, wanted)), len(names) > 1)) > best_rank or not best.names:
@@ -93,7 +94,10 @@ def _read_records(
         places = pl.concat([places, pl.Series(mended_lines)])
         order = places.arg_sort()
         frame, places = frame.vstack(pl.DataFrame(mended, frame.schema, orient="row"))[order], places[order]
-    return Table(name, as_typed(plan.apply(frame, places)), "line", {_UNREADABLE: pl.Series(broken)})
+    rows = as_typed(plan.apply(frame, places))
+    if plan.carried:
+        rows = rows.with_columns(CARRIED.replace("", None))
+    return Table(name, rows, "line", {_UNREADABLE: pl.Series(broken)}, untyped=True)
 
 
 def _fields(record: str, header: _Header, broken: bool, cut_off: bool) -> list[str] | None:

@@ -1,6 +1,7 @@
 """Inputs whose columns have types: Parquet files, and polars and pandas frames."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -8,6 +9,8 @@ import numpy as np
 import polars as pl
 
 from burstline.errors import BurstlineError
+from burstline.sources.carried.names import CARRIED, distinct
+from burstline.sources.carried.values import series_of
 from burstline.sources.formats.columns import Plan, plan_for
 from burstline.sources.platforms.found import inside
 from burstline.sources.table import Table, Wanted, overrides, whole_characters
@@ -26,6 +29,7 @@ class PandasFrame(Protocol):
     def columns(self) -> Any: ...
     @property
     def index(self) -> Any: ...
+    def copy(self, deep: bool) -> Any: ...
 
 
 def read_parquet(name: str, source: Path | bytes, wanted: Wanted) -> Iterator[Table]:
@@ -40,12 +44,15 @@ def read_parquet(name: str, source: Path | bytes, wanted: Wanted) -> Iterator[Ta
 
 def read_polars(name: str, frame: pl.LazyFrame, wanted: Wanted) -> Table:
     columns, plan = _planned(name, frame, wanted)
-    return _table(name, columns.collect(), plan)
+    table = _table(name, columns.collect(), plan)
+    objects = table.rows.select(CARRIED & pl.selectors.object())  # which no file can hold
+    table.rows = table.rows.with_columns(series_of(values.to_list()).alias(values.name) for values in objects)
+    return table
 
 
 def read_pandas(frame: PandasFrame, wanted: Wanted) -> Table:
     columns = {str(level): frame.index.get_level_values(level) for level in frame.index.names if level}
-    columns |= {str(column): frame.iloc[:, place] for place, column in enumerate(frame.columns)}
+    columns |= {name: frame.iloc[:, place] for place, name in enumerate(distinct(map(str, frame.columns)))}
     for path in overrides(wanted).values():
         top, _, inner = path.partition(".")
         if path not in columns and top in columns:
@@ -53,27 +60,46 @@ def read_pandas(frame: PandasFrame, wanted: Wanted) -> Table:
             if values.notna().any():
                 columns[path] = values
     plan = plan_for(FRAME, list(columns), wanted)
-    return _table(FRAME, pl.DataFrame({name: _from_pandas(columns[name]) for name in plan.columns}), plan)
+    own = pl.DataFrame({name: _from_pandas(columns[name]) for name in plan.post_columns})
+    table = _table(FRAME, own, replace(plan, carried={}))
+    table.rows = table.rows.hstack(
+        [_kept_from_pandas(columns[theirs]).alias(ours) for ours, theirs in plan.carried.items()]
+    )
+    return table
 
 
 def _planned(name: str, frame: pl.LazyFrame, wanted: Wanted) -> tuple[pl.LazyFrame, Plan]:
-    fields: dict[str, pl.Expr] = {}
-    for place, (column, kind) in enumerate(frame.collect_schema().items()):
-        fields.update(_leaves(column, pl.nth(place), kind))
-    plan = plan_for(name, list(fields), wanted)
-    return frame.select(fields[column].alias(column) for column in plan.columns), plan
+    schema = frame.collect_schema().items()
+    leaves = [leaf for at, (column, kind) in enumerate(schema) for leaf in _leaves(column, pl.nth(at), kind)]
+    fields = dict(zip(distinct(path for path, _, _ in leaves), leaves, strict=True))
+    lists = {path for path, (_, _, kind) in fields.items() if kind.is_nested() and kind != pl.List(pl.String)}
+    plan = plan_for(name, list(fields), wanted, unfit=lists)
+    return frame.select(fields[column][1].alias(column) for column in plan.columns), plan
 
 
-def _leaves(path: str, value: pl.Expr, kind: object) -> Iterator[tuple[str, pl.Expr]]:
+def _leaves(path: str, value: pl.Expr, kind: Any) -> Iterator[tuple[str, pl.Expr, pl.DataType]]:
     if isinstance(kind, pl.Struct):
         for field in kind.fields:
             yield from _leaves(f"{path}.{field.name}", value.struct.field(field.name), field.dtype)
-    elif not isinstance(kind, pl.List | pl.Array) or kind == pl.List(pl.String):
-        yield path, value
+    else:
+        yield path, value, kind
 
 
 def _table(name: str, frame: pl.DataFrame, plan: Plan, before: int = 0) -> Table:
     return Table(name, plan.apply(frame, pl.Series(np.arange(len(frame)) + before + 1)))
+
+
+def _kept_from_pandas(column: Any) -> pl.Series:
+    """In its own type."""
+    if zone := getattr(column.dtype, "tz", None):
+        instants = _from_pandas(column)
+        return instants.dt.convert_time_zone(zone.key) if hasattr(zone, "key") else instants
+    if column.dtype.kind == "M":
+        return _from_pandas(column)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return pl.Series(column.to_numpy(), nan_to_null=True)
+    values = series_of(column.astype(object).to_numpy(na_value=None).tolist())
+    return values.cast(pl.Categorical) if column.dtype == "category" and values.dtype == pl.String else values
 
 
 def _from_pandas(column: Any) -> pl.Series:

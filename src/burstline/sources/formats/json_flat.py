@@ -9,11 +9,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from burstline.sources.carried.names import carried_names, distinct
+from burstline.sources.carried.values import fields_of, series_of
+from burstline.sources.formats.columns import used_columns
 from burstline.sources.formats.json_values import MAX_DEPTH, has_half_emoji, too_deep
 from burstline.sources.platforms import adapt_table
 from burstline.sources.platforms.found import Record, inside
 from burstline.sources.platforms.tables import links_in
-from burstline.sources.table import Wanted, match_columns, require_columns, unmapped
+from burstline.sources.table import MARK, Wanted, match_columns, require_columns, unmapped
 
 _LEVELS = 6  # how far into an object a dotted name reaches
 
@@ -22,7 +25,7 @@ class Layout:
     """Where a file's objects keep each of our columns, judging by a sample of them."""
 
     def __init__(self, name: str, sample: list[Record], wanted: Wanted) -> None:
-        paths = paths_in(sample)
+        paths, self._wanted = paths_in(sample), wanted
         self._adapter = adapt_table(list(paths), partial=True)
         if self._adapter:
             wanted = unmapped(wanted)
@@ -57,13 +60,30 @@ class Layout:
             and rows.select(pl.all_horizontal(pl.all().is_null()).any()).item()
         ):
             return None
-        return None if self._has_rounded(block, rows) else self._ours(rows, pl.Series(places))
+        if self._has_rounded(block, rows):
+            return None
+        rows = self._ours(rows, pl.Series(places))
+        if MARK not in self._wanted:
+            return rows
+        try:  # polars has read every value as text
+            return rows.hstack(self._carried(msgspec.json.Decoder().decode_lines(block)))
+        except (ValueError, TypeError):
+            return None
 
     def read_records(self, records: list[Record], places: list[int]) -> pl.DataFrame:
         columns = {
             name: [as_text(inside(record, *path)) for record in records] for name, path in self._paths.items()
         }
-        return self._ours(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), pl.Series(places))
+        rows = self._ours(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), pl.Series(places))
+        return rows.hstack(self._carried(records)) if MARK in self._wanted else rows
+
+    def _carried(self, records: list[Record]) -> list[pl.Series]:
+        """The objects within a platform's record are left out, since they hold other people's posts."""
+        adapter, used = self._adapter, used_columns(self._found, self._adapter)
+        found = list(fields_of(records, used, 0 if adapter else _LEVELS))
+        fields = dict(zip(distinct(name for name, _ in found), (values for _, values in found), strict=True))
+        names = carried_names(fields, used, self._wanted, adapter.counts if adapter else None)
+        return [series_of(fields[theirs]).alias(ours) for ours, theirs in names.items()]
 
     def _has_rounded(self, block: bytes, rows: pl.DataFrame) -> bool:
         """Whether an id is a float such as 1.28e18, which polars pads with zeros until it looks whole."""

@@ -1,7 +1,7 @@
 """From JSON records of any platform to rows. Files and live streams share this."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Any
 
@@ -9,15 +9,26 @@ import msgspec
 import polars as pl
 
 from burstline.errors import BurstlineError
+from burstline.sources.carried.names import is_wanted
+from burstline.sources.carried.values import series_of
 from burstline.sources.formats.json_flat import Layout, as_text, looks_like_post, paths_in
 from burstline.sources.formats.json_values import Unreadable, decode
 from burstline.sources.platforms import Deletions, listed, recognise, unwrap
-from burstline.sources.platforms.found import Platform, Post, Record, inside
-from burstline.sources.table import POST_COLUMNS, Table, Wanted, match_columns, require_columns, unmapped
+from burstline.sources.platforms.found import COUNTS, Platform, Post, Record, inside
+from burstline.sources.table import (
+    MARK,
+    POST_COLUMNS,
+    Table,
+    Wanted,
+    match_columns,
+    require_columns,
+    unmapped,
+)
 
 SAMPLE = 1000  # records in which to look for the keys
 _UNEXPECTED = "fields of an unexpected kind"
 _NO_POST = "no post in it"
+_POST_FIELDS = [name for name in Post.__struct_fields__ if name not in COUNTS]
 
 
 def read_frames(
@@ -159,7 +170,7 @@ class Records:
 
     def _claimed_rows(self) -> pl.DataFrame:
         columns: dict[str, list[Any]] = {
-            name: list(map(attrgetter(name), self._posts)) for name in Post.__struct_fields__
+            name: list(map(attrgetter(name), self._posts)) for name in _POST_FIELDS
         }
         columns |= self._chosen_values()
         schema = {**dict.fromkeys(columns, pl.String()), "edited": pl.Int64(), "place": pl.Int64()}
@@ -168,7 +179,14 @@ class Records:
         if rows["time"].str.contains(r"^[A-Z]").any():  # X's spelling, which is quicker to read when expected
             read = time.str.to_datetime("%a %b %d %H:%M:%S %z %Y", strict=False)
             rows = rows.with_columns(pl.coalesce(read.dt.to_string("%Y-%m-%dT%H:%M:%SZ"), time))
-        return rows.with_columns(pl.col("links").str.extract_all(r"\S+"))
+        return rows.with_columns(pl.col("links").str.extract_all(r"\S+"), *self._counts())
+
+    def _counts(self) -> Iterator[pl.Series]:
+        for name in COUNTS:
+            if is_wanted(name, self._wanted):
+                counts = series_of(list(map(attrgetter(name), self._posts)))
+                if counts.count() and not counts.dtype.is_nested():
+                    yield counts.cast(pl.Int64, strict=False).alias(MARK + name)
 
     def _chosen_values(self) -> dict[str, list[str | None]]:
         if self._origins and not self._chosen_paths:

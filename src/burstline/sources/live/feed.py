@@ -16,7 +16,8 @@ NO_POSTS = SCHEMA.to_frame()
 
 
 class Arrival(NamedTuple):
-    posts: pl.DataFrame  # of `SCHEMA`, in order of arrival; a post that is read again has the same id
+    # Of `SCHEMA` and any carried columns, in order of arrival. A post that is read again has the same id.
+    posts: pl.DataFrame
     deletions: Deletions
     cursor: str | None  # resumes after these posts
     notes: list[str]  # sentences about gaps, reconnections and malformed frames

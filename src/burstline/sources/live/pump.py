@@ -13,6 +13,7 @@ import polars as pl
 from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA
 from burstline.settings import ReadOptions
+from burstline.sources.carried.names import CARRIED
 from burstline.sources.cleaning.account import Account
 from burstline.sources.cleaning.clean import clean
 from burstline.sources.cleaning.identity import identify
@@ -21,7 +22,7 @@ from burstline.sources.cleaning.times import DateOrder
 from burstline.sources.formats.json_records import read_frames
 from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival
 from burstline.sources.platforms import Deletions
-from burstline.sources.table import wanted_columns
+from burstline.sources.table import MARK, wanted_columns
 
 Item: TypeAlias = tuple[bytes, str | None] | str
 """A frame with the cursor that resumes after it, or a note."""
@@ -107,7 +108,7 @@ class FrameReader:
     def read(self, frames: list[bytes]) -> tuple[pl.DataFrame, Deletions]:
         if not frames:
             return NO_POSTS, Deletions()
-        table, deletions = read_frames(frames, self._name, wanted_columns(self._options))
+        table, deletions = read_frames(frames, self._name, {**wanted_columns(self._options), MARK: []})
         table.rows = table.rows.with_columns(pl.col("place") + self._frames)
         table.skipped = {reason: places + self._frames for reason, places in table.skipped.items()}
         self._frames += len(frames)
@@ -117,7 +118,7 @@ class FrameReader:
         rows = clean(table, self._options, self._account, self._order)
         self._posts += len(rows)
         rows = self._narrowing.apply(self._mend(rows) if self._mend else rows, [])
-        return identify(rows.with_row_index(), Counter()).sort("index").select(SCHEMA.names()), deletions
+        return identify(rows.with_row_index(), Counter()).sort("index").select(*SCHEMA, CARRIED), deletions
 
     def notes(self, ended: bool) -> list[str]:
         """What was assumed, once, and what was skipped, now and then."""

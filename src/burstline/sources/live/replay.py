@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -17,9 +18,9 @@ def replay(
     paths: list[str], options: FeedOptions, cursor: str | None, stop: threading.Event
 ) -> Iterator[Arrival]:
     """The cursor is the last post's time and id, so it still holds when a file has grown."""
-    stream = open_stream(paths, options.reading)
+    stream = open_stream(paths, replace(options.reading, columns=True))
     yield Arrival(NO_POSTS, Deletions(), cursor, stream.summary.notes)
-    batches = stream.batches(MOST)
+    batches = stream.batches(MOST, carried=True)
     if cursor:
         batches = _after(batches, cursor)
     if options.speed:

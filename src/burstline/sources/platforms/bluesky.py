@@ -64,6 +64,9 @@ class _View(Fields, rename="camel"):
     record: _Record | None = None
     value: _Record | None = None  # as a repository lists its records
     indexed_at: str | None = None
+    like_count: object = None
+    repost_count: object = None
+    reply_count: object = None
 
 
 def _post(did: str, key: str, time: str | None, record: _Record, edited: int = 0) -> Post:
@@ -121,7 +124,9 @@ def _read_view(view: _View, _: Deletions) -> Post | bool:
     time = record.created_at
     if view.indexed_at and not 0 < iso_time(time) <= iso_time(view.indexed_at) + _CLOCK_SKEW:
         time = view.indexed_at
-    return _post(view.author.did if view.author else did, key, time, record)
+    post = _post(view.author.did if view.author else did, key, time, record)
+    post.likes, post.reposts, post.replies = view.like_count, view.repost_count, view.reply_count
+    return post
 
 
 def unwrap(record: Record) -> list[Record] | None:

@@ -13,6 +13,8 @@ from burstline.posts import microseconds
 Record: TypeAlias = dict[str, Any]
 T = TypeVar("T")
 
+COUNTS = ("likes", "reposts", "replies")
+
 
 class Fields(msgspec.Struct, gc=False):
     """The few fields of a record that matter. The decoder passes over the others."""
@@ -30,6 +32,10 @@ class Post(Fields):
     links: str | None = None  # with spaces between
     local_id: str | None = None
     edited: int = 0  # greater in a later version of the post
+    # Counts are taken as they come, so that an odd one does not cost the post.
+    likes: object = None
+    reposts: object = None
+    replies: object = None
 
 
 @dataclass

@@ -23,6 +23,9 @@ class _Status(Fields):
     in_reply_to_id: str | int | None = None
     reblog: "_Status | None" = None
     quote: object = None
+    favourites_count: object = None
+    reblogs_count: object = None
+    replies_count: object = None
     event: str | None = None
     payload: "str | int | _Status | None" = None
 
@@ -53,6 +56,9 @@ def _read(status: _Status, gone: Deletions) -> Post | bool:
         links,
         str(status.id) if status.id else None,
         iso_time(status.edited_at) if status.edited_at else 0,
+        status.favourites_count,
+        status.reblogs_count,
+        status.replies_count,
     )
 
 

@@ -20,6 +20,7 @@ class Adapter:
 
     columns: list[str]
     ours: dict[str, pl.Expr]
+    counts: dict[str, list[str]]  # the names that each may go by
 
     def apply(self, frame: pl.DataFrame) -> pl.DataFrame:
         texts = frame.select("place", *(_as_text(name, frame.schema[name]) for name in self.columns))
@@ -40,7 +41,7 @@ def adapt_table(columns: list[str], *, partial: bool = False) -> Adapter | None:
         if all(spelt.keys() & mark.lower().split("|") for mark in marks.split()):
             ours = mapping(column)
             ours["text"] = ours["text"].fill_null("")
-            return Adapter(list(used), ours)
+            return Adapter(list(used), ours, _REDDIT_COUNTS if mapping is _reddit else _COUNTS)
     return None
 
 
@@ -188,6 +189,19 @@ def _reddit(column: Column) -> dict[str, pl.Expr]:
         "edited": column("edited").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).fill_null(0),
     }
 
+
+_COUNTS = {
+    "likes": ["public_metrics.like_count", "like_count", "likes_count", "nlikes"],
+    "reposts": [
+        "public_metrics.retweet_count",
+        "retweet_count",
+        "repost_count",
+        "retweets_count",
+        "nretweets",
+    ],
+    "replies": ["public_metrics.reply_count", "reply_count", "replies_count", "nreplies"],
+}
+_REDDIT_COUNTS = {"likes": ["score"], "reposts": ["num_crossposts"], "replies": ["num_comments"]}
 
 # The columns by which each tool is known. A bar means "or".
 _TOOLS: list[tuple[str, Mapping]] = [

@@ -26,6 +26,7 @@ class _Message(Fields, rename={"sender": "from", "chat": "exported_chat"}):
     from_id: str | int | None = None
     reply_to_message_id: int | None = None
     text: str | list[str | _Piece] = ""
+    reactions: object = None
 
 
 def _read(message: _Message, _: Deletions) -> Post | bool:
@@ -37,6 +38,7 @@ def _read(message: _Message, _: Deletions) -> Post | bool:
     linkable = message.chat.id and message.chat.type.endswith(("channel", "supergroup"))
     # Names are not unique, so the id goes with them.
     author = f"{message.sender} ({message.from_id})" if message.sender and message.from_id else None
+    reactions = [count for item in objects(message.reactions) if isinstance(count := item.get("count"), int)]
     return Post(
         f"{chat}/{message.id}",  # each chat counts its messages from 1
         str(message.date_unixtime) if message.date_unixtime else message.date,
@@ -46,6 +48,7 @@ def _read(message: _Message, _: Deletions) -> Post | bool:
         reply_to=f"{chat}/{message.reply_to_message_id}" if message.reply_to_message_id else None,
         links=" ".join(piece.href or piece.text for piece in pieces if piece.type in ("link", "text_link")),
         edited=int(message.edited_unixtime or 0),
+        likes=sum(reactions) if reactions else None,
     )
 
 

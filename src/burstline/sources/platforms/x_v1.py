@@ -49,6 +49,9 @@ class _Tweet(_Long):
     retweeted_status: "_Tweet | None" = None
     edit_history: _History | None = None
     delete: _Delete | None = None
+    favorite_count: object = None
+    retweet_count: object = None
+    reply_count: object = None
 
 
 def address(name: str | None, id_: str) -> str:
@@ -86,6 +89,9 @@ def _read(tweet: _Tweet, gone: Deletions) -> Post | bool:
         tweet.in_reply_to_status_id_str,
         expanded(long.entities),
         *version(first, tweet.id_str),
+        tweet.favorite_count,
+        tweet.retweet_count,
+        tweet.reply_count,
     )
 
 

@@ -45,6 +45,7 @@ class _Tweet(_Content):
     referenced_posts: list[_Content] | None = None
     edit_history_tweet_ids: list[str | int] | None = None
     edit_history_post_ids: list[str | int] | None = None
+    public_metrics: object = None
 
 
 def _read(tweet: _Tweet, _: Deletions) -> Post | bool:
@@ -61,6 +62,7 @@ def _read(tweet: _Tweet, _: Deletions) -> Post | bool:
         text = f"RT @{source}: {text}" if source else f"{tweet.text.partition(': ')[0]}: {text}"
     name = tweet.author.username if tweet.author else None
     first = str((tweet.edit_history_tweet_ids or tweet.edit_history_post_ids or [id_])[0])
+    counts = tweet.public_metrics if isinstance(tweet.public_metrics, dict) else {}
     return Post(
         first,
         tweet.created_at or (str((int(id_) >> 22) + EPOCH) if int(id_) > _FIRST_TIMED_ID else None),
@@ -72,6 +74,9 @@ def _read(tweet: _Tweet, _: Deletions) -> Post | bool:
         str(parent.id) if parent else None,
         expanded(long.entities),
         *version(first, id_),
+        counts.get("like_count"),
+        counts.get("retweet_count", counts.get("repost_count")),
+        counts.get("reply_count"),
     )
 
 
