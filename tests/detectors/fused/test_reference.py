@@ -19,6 +19,8 @@ from tests.detectors.running import as_posts
 from tests.naive.fused import Post, Reference
 
 COMMON = ["river", "bridge", "market", "window", "garden", "doctor", "train", "winter", "coffee", "street"]
+# Under this tuning, rules that seldom decide anything in a small stream do.
+STRAINED = Tuning(join_on_one=0.6, core=0.4, first_day_cost=12.0, still_bursting=15.0, quiet=0.5)
 
 
 def sparse_stream(seed, scale):
@@ -67,8 +69,8 @@ class Searching(Reference):
         return [other for other in others if len(query & other.centroid.keys()) >= 1 + (other.size < 3)]
 
 
-def by_reference(kind, posts, words, times):
-    reference = kind(dict(zip(words.stems.tolist(), words.frequencies.tolist(), strict=True)), Tuning())
+def by_reference(kind, tuning, posts, words, times):
+    reference = kind(dict(zip(words.stems.tolist(), words.frequencies.tolist(), strict=True)), tuning)
     for number, (first, stop) in enumerate(pairwise(words.offsets)):
         kinds = {}
         for stem, flags in zip(words.stems[first:stop].tolist(), words.flags[first:stop], strict=True):
@@ -84,11 +86,14 @@ def by_reference(kind, posts, words, times):
 class Both:
     """What the kernels and the reference make of one stream. Reports are in order of their posts."""
 
-    def __init__(self, stream, kind=Reference):
+    def __init__(self, stream, kind, tuning):
         posts = as_posts(stream)
         words = WordReader("en").read(posts["text"])
         self.times = posts["time"].to_physical().to_list()
-        detector, self.reference = Fused(Settings()), by_reference(kind, posts, words, self.times)
+        detector, self.reference = (
+            Fused(Settings(), tuning),
+            by_reference(kind, tuning, posts, words, self.times),
+        )
         self.placement = detector.add(posts, words)
         findings, members = detector.finish()
         found = [(finding, members["number"].gather(finding.members).to_list()) for finding in findings]
@@ -96,9 +101,10 @@ class Both:
         self.reports = sorted(self.reference.finish().items(), key=lambda pair: pair[1])
 
 
+@pytest.mark.parametrize("tuning", [Tuning(), STRAINED], ids=["default", "strained"])
 @pytest.mark.parametrize(("seed", "scale"), [(0, 1), (1, 1), (2, 1), (3, 4)])
-def test_within_their_bounds_the_kernels_do_exactly_what_the_reference_does(seed, scale):
-    both = Both(sparse_stream(seed, scale), Searching)
+def test_within_their_bounds_the_kernels_do_exactly_what_the_reference_does(seed, scale, tuning):
+    both = Both(sparse_stream(seed, scale), Searching, tuning)
     assert both.placement.stories.tolist() == both.reference.placed
     assert list(map(tuple, both.placement.merges.tolist())) == both.reference.merges
     assert [posts for _, posts in both.found] == [posts for _, posts in both.reports]
@@ -117,7 +123,7 @@ def test_past_their_bounds_they_find_the_same_events():
     planted = (
         event(at(1, 2 + 5 * i), 80, script=script, seed=i) for i, script in enumerate((QUAKE, BLACKOUT))
     )
-    both = Both(combine(background(1.6, 600), *planted, *converging(at(1, 11))))
+    both = Both(combine(background(1.6, 600), *planted, *converging(at(1, 11))), Reference, Tuning())
     assert len(both.found) == len(both.reports) >= 3
     for (finding, posts), (report, plain) in zip(both.found, both.reports, strict=True):
         assert len(np.intersect1d(posts, plain)) > 0.9 * len(np.union1d(posts, plain))
