@@ -1,5 +1,6 @@
 import io
 import json
+import random
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -12,10 +13,14 @@ from polars.testing import assert_frame_equal
 
 from burstline import read_posts
 from burstline.cli import main
+from burstline.output import files
 from burstline.posts import SCHEMA
+from burstline.settings import ReadOptions
 from burstline.sources import open_stream, spool
 from burstline.sources.formats import blocks
+from burstline.sources.live.pump import FrameReader
 from burstline.store import Store
+from burstline.store import posts as stored
 from burstline.store.carried import of_posts
 from tests.sources.platforms.test_platforms import COMMENT, ISO, RECORD, STATUS, V1, V2, WHEN
 
@@ -101,6 +106,12 @@ def test_the_whole_input_settles_a_type(tmp_path, little_memory):
     ]
 
 
+def test_a_spreadsheet_s_habits_do_not_spoil_numbers(tmp_path):
+    rows = ["time;text;likes ;views", "(UTC);;(count);", f"{WHEN};Rain;3;1.200", f"{WHEN + 1};Wind;4;950"]
+    (tmp_path / "a.csv").write_text("\n".join(rows))
+    assert carried(tmp_path).to_dict(as_series=False) == {"likes": [3, 4], "views": ["1.200", "950"]}
+
+
 def test_a_long_number_is_not_rounded_to_join_floats():
     frames = [POSTS[:1].with_columns(n=2**60 + 1), POSTS[1:].with_columns(n=0.5)]
     assert carried(frames)["n"].to_list() == [str(2**60 + 1), "0.5"]
@@ -118,6 +129,27 @@ def test_json_keeps_its_types_and_its_late_keys(tmp_path, whole):
         **{"n": 0.5, "code": "12", "on": True, "user.fans": 3, "tags": ["a"]},
         **{"odd.a": 1, "odd": None, "late": '[{"a":1}]'},
     }
+
+
+def test_any_mixture_of_json_values_can_be_read_written_and_stored(tmp_path, little_memory):
+    values = [None, True, 1, 2**63, 2**70, 10**50, 0.5, "", "a", "\ud83d", {}, [], [None]]
+    values += [[value] for value in values] + [{"k": value} for value in values] + [[1, 0.5], [1, "a"]]
+    rng, reader = random.Random(1), FrameReader("Standard input", ReadOptions())
+    names = ["", "*", "\0", "a.k", *"abcdefghijklmnopqrstuvwxyz"]
+    with Store.open(tmp_path / "live.db") as store:
+        for turn in range(4):
+            pools = {name: rng.sample(values, 2) for name in names}
+            records = [
+                {"id": f"{turn}-{n}", "time": WHEN, "text": "Rain"}
+                | {name: rng.choice(pool) for name, pool in pools.items()}
+                for n in range(3)
+            ]
+            path = lines(tmp_path / "a.jsonl", records)
+            posts = read_posts(path)
+            for form in files.FORMATS:
+                files.write(posts, tmp_path / f"out{form}")
+            stored.add(store.db, reader.read(path.read_bytes().splitlines())[0], 3 * turn, (None, None))
+            assert len(of_posts(store.db, posts["id"])) == 3
 
 
 def test_a_workbook_keeps_its_cells(tmp_path):
@@ -196,8 +228,8 @@ def test_each_platform_s_counts_have_the_same_names(tmp_path, platform):
 
 
 def test_counts_in_a_platform_s_table_and_in_telegram(tmp_path):
-    pl.DataFrame([COMMENT | {"score": -4, "place": "Elwin"}]).write_csv(tmp_path / "a.csv")
-    assert carried(tmp_path / "a.csv")["likes", "place"].rows() == [(-4, "Elwin")]
+    pl.DataFrame([COMMENT | {"score": -4, "place": "Elwin", "replies": "none"}]).write_csv(tmp_path / "a.csv")
+    assert carried(tmp_path / "a.csv")["likes", "place", "input_replies"].rows() == [(-4, "Elwin", "none")]
     message = {"id": 1, "date": ISO, "text": "Rain", "reactions": [{"count": 2}, {"count": 3}]}
     chat = {"id": 1, "type": "public_channel", "messages": [message]}
     assert carried(lines(tmp_path / "a.json", [chat])).to_dicts() == [{"likes": 5}]

@@ -37,7 +37,7 @@ def demo(
         from burstline.evaluation.simulate import simulate
 
         progress.report("Simulating posts")
-        result = burstline.detect(simulate(seed=seed).drop("label"), method=method)
+        result = burstline.detect(simulate(seed=seed).drop("label"), method=method, columns=False)
         return replace(result, notes=[*result.notes, _SIMULATED, _NEXT], simulated=True)
 
     run(find, [], outputs or [str(_report_path())], posts, ongoing, top)

@@ -100,15 +100,15 @@ class Inputs:
         waiting, their_rows = [], Spool()
         for table in tables:
             account = accounts.setdefault(table.name, Account(table.name, table.unit, self._options.strict))
-            table.rows = self.kinds.add(table.rows, untyped=table.untyped)
             try:
-                yield clean(table, self._options, account, order)
+                yield self.kinds.add(clean(table, self._options, account, order), table.separator)
             except UnsettledError:
                 their_rows.append(table.rows)
                 waiting.append(replace(table, rows=pl.DataFrame()))
         order.patient = False
         for table, rows in zip(waiting, their_rows, strict=True):
-            yield clean(replace(table, rows=rows), self._options, accounts[table.name], order)
+            posts = clean(replace(table, rows=rows), self._options, accounts[table.name], order)
+            yield self.kinds.add(posts, table.separator)
         for account in accounts.values():
             account.require_most()
             self.accounts.append(account)

@@ -70,7 +70,7 @@ class Table:
     unit: str = "row"
     skipped: dict[str, pl.Series] = field(default_factory=dict)  # places, by reason
     notes: list[str] = field(default_factory=list)
-    untyped: bool = False  # its format has only text, which may stand for numbers
+    separator: str | None = None  # of a CSV file, whose text may stand for numbers
 
 
 def wanted_columns(options: ReadOptions) -> Wanted:

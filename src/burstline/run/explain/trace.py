@@ -1,5 +1,6 @@
 """What became of a phrase: its posts, their stories, and how far each story got."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -64,7 +65,7 @@ class Explanation(NamedTuple):
 
 def trace(text: str, source: Source, **options: Any) -> Explanation:
     reading, settings = split_options(options)
-    stream = open_stream(source, reading)
+    stream = open_stream(source, replace(reading, columns=False))
     detector, phrase = Fused(settings), Phrase(text)
     seen: list[pl.DataFrame] = []
 

@@ -12,6 +12,7 @@ _ISO_8601 = "%Y-%m-%dT%H:%M:%S%.f"
 # No leading zero or plus sign, and no more digits than a spreadsheet keeps: those are codes and ids.
 _WHOLE = r"^(0|-?[1-9][0-9]{0,14})$"
 _DECIMAL = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-][0-9]+)?$"
+_THOUSANDS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"  # where semicolons are usual, 1.200 may be twelve hundred
 _EXACT = 2**53  # a float holds every whole number below it
 
 
@@ -23,14 +24,14 @@ class Kinds:
         self._needs: dict[str, dict[pl.DataType, None]] = defaultdict(dict)
         self._long: set[str] = set()
 
-    def add(self, rows: pl.DataFrame, *, untyped: bool = False) -> pl.DataFrame:
-        """Rows that can be joined to any others. `untyped` text, as from CSV, may stand for numbers."""
+    def add(self, rows: pl.DataFrame, separator: str | None = None) -> pl.DataFrame:
+        """Rows that can be joined to any others. With a CSV file's separator, text may stand for numbers."""
         renamed = {}
         for values in rows.select(CARRIED):
             name, kind = values.name, values.dtype
             renamed[name] = self._places.setdefault((name, kind), f"{MARK}{len(self._places)}")
             if values.count():
-                self._needs[name][_written_kind(values) if untyped else kind] = None
+                self._needs[name][_written_kind(values, separator) if separator else kind] = None
             if kind.is_integer() and (values.cast(pl.Float64).abs() >= _EXACT).any():
                 self._long.add(name)
         return rows.rename(renamed) if renamed else rows
@@ -92,10 +93,12 @@ def _converted(values: pl.Series, kind: pl.DataType) -> pl.Series:
     return values.str.to_lowercase() == "true" if kind == pl.Boolean else values.cast(kind)
 
 
-def _written_kind(texts: pl.Series) -> pl.DataType:
+def _written_kind(texts: pl.Series, separator: str) -> pl.DataType:
     """The type that holds all that these texts say."""
     if texts.str.contains(_WHOLE).all():
         return pl.Int64()
+    if separator == ";" and texts.str.contains(_THOUSANDS).any():
+        return pl.String()
     if texts.str.contains(_DECIMAL).all():
         back = texts.cast(pl.Float64).cast(pl.String)
         differs = texts != back

@@ -26,11 +26,12 @@ def carried_names(
     """The input's name for each carried column. `used` are those that a post is made from."""
     if MARK not in wanted:
         return {}
-    found = match_columns(names, counts or {})
+    counts = counts or {}
+    found = match_columns(names, counts)
     for name in names:
-        if name.strip() and name not in used and found.get(name) != name:
-            clashes = bare(name) in _RESERVED or name in found
-            found[_unused(name, {*names, *found}) if clashes else name] = name
+        if (ours := name.strip()) and name not in used:
+            clashes = bare(ours) in _RESERVED or ours in counts or ours in found
+            found[_unused(ours, {*names, *found}) if clashes else ours] = name
     return {MARK + ours: theirs for ours, theirs in found.items() if is_wanted(ours, wanted)}
 
 

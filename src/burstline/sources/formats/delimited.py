@@ -97,7 +97,7 @@ def _read_records(
     rows = as_typed(plan.apply(frame, places))
     if plan.carried:
         rows = rows.with_columns(CARRIED.replace("", None))
-    return Table(name, rows, "line", {_UNREADABLE: pl.Series(broken)}, untyped=True)
+    return Table(name, rows, "line", {_UNREADABLE: pl.Series(broken)}, separator=header.separator)
 
 
 def _fields(record: str, header: _Header, broken: bool, cut_off: bool) -> list[str] | None:

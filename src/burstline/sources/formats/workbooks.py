@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
@@ -52,6 +53,7 @@ def read_workbook(name: str, data: bytes, wanted: Wanted) -> Iterator[Table]:
 def _opened(name: str, data: bytes) -> Iterator["ExcelReader"]:
     import fastexcel
 
+    logging.getLogger("fastexcel").setLevel(logging.ERROR)  # it warns of every empty column
     try:
         yield fastexcel.read_excel(data)
     except fastexcel.FastExcelError:
