@@ -22,7 +22,7 @@ from burstline.evaluation.scripts import Script
 from burstline.evaluation.simulate import at, chatter, combine, event, ritual, topics
 from burstline.events import EVENT, Event
 from burstline.output.assignments import assignments
-from burstline.run.streaming import replay
+from burstline.run.search import replay
 from burstline.settings import Settings
 from burstline.sources import open_stream, read_labelled
 

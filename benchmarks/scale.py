@@ -12,8 +12,8 @@ import polars as pl
 from benchmarks import streams
 from benchmarks.speed import in_fresh_process, time_detect
 from burstline import read_posts
+from burstline.methods import DEFAULT_METHOD
 from burstline.posts import DAY
-from burstline.settings import DEFAULT_METHOD
 
 SIZES = {"one-million": 1_000_000, "ten-million": 10_000_000}
 

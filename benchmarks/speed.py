@@ -22,7 +22,7 @@ import click
 import polars as pl
 
 from benchmarks import streams
-from burstline.settings import METHODS
+from burstline.methods import METHODS
 
 T = TypeVar("T")
 

@@ -12,19 +12,9 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from burstline.errors import BurstlineError
+from burstline.methods import DEFAULT_METHOD, METHODS
 from burstline.system.paths import expanded
 
-_TWEVENT = ("window", "subwindows", "neighbours", "tau")
-# Each method, with the options that only it takes.
-METHODS = {
-    "fused": ("sensitivity",),
-    "twevent": _TWEVENT,
-    "twevent-unigram": _TWEVENT,
-    "first-story": ("min_size", "deferral", "rank"),
-    "edcow": ("window",),
-}
-STREAMING_METHODS = ("fused", "first-story")  # these take a post at a time, and give each one a story
-DEFAULT_METHOD = "fused"
 DEFAULT_PROJECT = "en"
 DEFAULT_NEW_PAGE_VIEWS = 1000
 DEFAULT_MIRROR = "https://dumps.wikimedia.org"
@@ -93,13 +83,18 @@ class Settings:
         given = [self.pageviews] if isinstance(self.pageviews, str | os.PathLike) else self.pageviews or []
         return [str(expanded(path)) for path in given]
 
+    @property
+    def window_length(self) -> timedelta:
+        """Of a method that works by window."""
+        return duration(self.window or "1d")
+
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise BurstlineError(f"There is no method {self.method!r}. Choose from {', '.join(METHODS)}.")
         if self.wiki is not None:  # a saved detector must find it again from any folder
             object.__setattr__(self, "wiki", os.path.abspath(expanded(self.wiki)))  # noqa: PTH100
         for field in fields(self):
-            takers = [method for method, options in METHODS.items() if field.name in options]
+            takers = [name for name, method in METHODS.items() if field.name in method.options]
             if takers and self.method not in takers and getattr(self, field.name) is not None:
                 raise BurstlineError(
                     f"{flag(field.name)} does not apply to the {self.method} method. "
@@ -122,10 +117,11 @@ class Settings:
 
 
 def require_assignments(method: str) -> None:
-    if method in METHODS and method not in STREAMING_METHODS:
+    if method in METHODS and not METHODS[method].stories:
+        able = [name for name, other in METHODS.items() if other.stories]
         raise BurstlineError(
             f"The {method} method does not give each post a story, so it has no assignments. "
-            f"Use --method {' or '.join(STREAMING_METHODS)}."
+            f"Use --method {' or '.join(able)}."
         )
 
 

@@ -11,7 +11,7 @@ import pytest
 import burstline
 from burstline.cli import main
 from burstline.evaluation.simulate import simulate
-from burstline.settings import METHODS
+from burstline.methods import METHODS
 from tests.output.samples import POSTS
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from burstline.describe.events import describe
-from burstline.run.batch import streaming_detector
+from burstline.detectors.driver import driver_for
 from burstline.settings import Settings
 from burstline.sources import open_stream
 from burstline.text.words import WordReader
@@ -19,7 +19,7 @@ class Run:
 
     def __init__(self, method="fused", **options):
         self.settings = Settings(method=method, **options)
-        self.detector = streaming_detector(self.settings)
+        self.detector = driver_for(self.settings).detector()
         self.events, self.placements = {}, []
         self.reported = {}  # the first version of every event
 

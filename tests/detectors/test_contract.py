@@ -8,10 +8,11 @@ import polars as pl
 import pytest
 
 from burstline.describe.events import describe
+from burstline.detectors.driver import driver_for
 from burstline.evaluation import scripts
 from burstline.evaluation.simulate import at, combine, event, simulate
-from burstline.run.batch import streaming_detector
-from burstline.settings import METHODS, Settings
+from burstline.methods import METHODS
+from burstline.settings import Settings
 from burstline.text.words import WordReader
 from tests.detectors.fused.streams import converging
 from tests.detectors.running import Run, as_posts
@@ -97,7 +98,7 @@ def test_state_stays_bounded(method, posts):
 @pytest.mark.parametrize("texts", [[], [""], ["Ferry aground"], ["", "@a", "https://posts.example/1"]])
 def test_empty_and_tiny_input(method, posts, texts):
     few = posts[: len(texts)].with_columns(text=pl.Series(texts, dtype=pl.String))
-    detector = streaming_detector(Settings(method=method))
+    detector = driver_for(Settings(method=method)).detector()
     placed = detector.add(few, WordReader("en").read(few["text"]))
     assert len(placed.stories) == len(placed.novelty) == len(texts)
     assert np.isfinite(placed.novelty).all()

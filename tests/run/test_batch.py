@@ -69,7 +69,7 @@ def test_the_score_of_a_worked_example(method, bonus):
 
 @pytest.mark.parametrize("method", ["fused", "twevent"])
 def test_threads_and_row_order_do_not_change_a_byte(stream, tmp_path, monkeypatch, method):
-    monkeypatch.setattr("burstline.run.parallel.parts.BATCH", 2000)
+    monkeypatch.setattr("burstline.detectors.windows.BATCH", 2000)
     written = set()
     for threads in (1, 2, 8):
         monkeypatch.setattr(os, "cpu_count", lambda threads=threads: threads)

@@ -6,13 +6,8 @@ from typing import Any, TypeAlias
 
 import click
 
-from burstline.settings import (
-    DEFAULT_METHOD,
-    DEFAULT_MIRROR,
-    DEFAULT_NEW_PAGE_VIEWS,
-    DEFAULT_PROJECT,
-    METHODS,
-)
+from burstline.methods import DEFAULT_METHOD, METHODS
+from burstline.settings import DEFAULT_MIRROR, DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT
 
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]

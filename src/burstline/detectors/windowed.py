@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Protocol
-from zoneinfo import ZoneInfo
 
 import msgspec
 import numpy as np
@@ -12,9 +10,11 @@ import polars as pl
 
 from burstline.detectors.archive import Archive
 from burstline.detectors.contract import NO_MERGES, Placement, State
+from burstline.detectors.window_languages import WindowLanguages
 from burstline.detectors.windows import BATCH, Span, spans
 from burstline.findings import NOTHING, Finding, Found
 from burstline.posts import Posts, detached
+from burstline.settings import Settings, zone
 from burstline.text.tokens import tokenise
 from burstline.text.words import Words, words_of
 
@@ -22,6 +22,8 @@ _OPEN = np.zeros(1, np.int64)  # an archive here holds all its posts as one stor
 
 
 class WindowMethod(Protocol):
+    part: int  # the most posts of a period that its driver reads in one piece from a file
+
     def test(self, posts: pl.DataFrame, span: Span) -> Found:
         """The findings of the next window. `posts` has the archive's columns."""
 
@@ -77,20 +79,22 @@ class Windowed:
     open_stories = 0
     warming_up = False
 
-    def __init__(self, method: WindowMethod, length: timedelta, zone: ZoneInfo) -> None:
-        self._method, self._length, self._zone = method, length, zone
+    def __init__(self, method: WindowMethod, settings: Settings) -> None:
+        self._method, self._length, self._zone = method, settings.window_length, zone(settings.timezone)
+        self._languages, self._inferring = WindowLanguages(settings, method.part), settings.lang is None
         self._archive = Archive()
         self._start = self._end = self._held = self._posts = 0
         self._owed = _Owed()
 
     def add(self, posts: Posts, words: Words) -> Placement:
+        languages = self._languages.infer(posts) if self._inferring else words.languages
         for start, end, first, stop in spans(posts, self._length, self._zone):
             if self._held and end > self._end:
                 self._close()
             if not self._held:
                 self._start, self._end = start, end
             stories = np.zeros(stop - first, np.int64)
-            self._archive.add(posts[first:stop], stories, NO_MERGES, language=words.languages[first:stop])
+            self._archive.add(posts[first:stop], stories, NO_MERGES, language=languages[first:stop])
             self._held += stop - first
         self._posts += len(posts)
         numbers = np.arange(self._posts - len(posts), self._posts)
@@ -122,6 +126,7 @@ class Windowed:
         return {
             **self._method.save(),
             **self._archive.save(),
+            **self._languages.save(),
             "window": np.array([self._start, self._end, self._held, self._posts]),
             **self._owed.save(),
         }
@@ -129,6 +134,7 @@ class Windowed:
     def restore(self, state: State) -> None:
         self._method.restore(state)
         self._archive.restore(state)
+        self._languages.restore(state)
         self._start, self._end, self._held, self._posts = np.array(state["window"]).tolist()
         self._owed = _Owed()
         self._owed.restore(state)

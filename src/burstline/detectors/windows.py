@@ -1,18 +1,23 @@
 """Cutting a stream into windows of time that follow the clock of a time zone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from burstline.posts import DAY, HOUR, MICROSECOND, SECOND, Posts, moment
+from burstline.settings import Settings, zone
+from burstline.system.shelf import Handle, Shelf
 
 BATCH = 65_536  # posts; fixed, because Twevent counts an n-gram only in the batches that repeat it
 
 _MONDAY = 4 * DAY  # the first after 1970 began; weeks count from it
+
+Period: TypeAlias = list[Handle[Posts]]
+"""The batches of a run of whole windows."""
 
 
 class Span(NamedTuple):
@@ -59,6 +64,18 @@ def periods(batches: Iterable[Posts], window: timedelta, zone: ZoneInfo) -> Iter
             end = span.end
     if pieces:
         yield pl.concat(pieces)
+
+
+def cut_periods(
+    batches: Callable[[int], Iterable[Posts]], settings: Settings, shelf: Shelf
+) -> Iterator[Period]:
+    """`batches` gives the input in batches of a size."""
+    for posts in periods(batches(BATCH), settings.window_length, zone(settings.timezone)):
+        yield [shelf.keep(batch) for batch in posts.iter_slices(BATCH)]
+
+
+def whole(period: Period) -> Posts:
+    return pl.concat([batch() for batch in period])
 
 
 def period_of(window: timedelta) -> timedelta:

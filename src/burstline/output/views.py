@@ -13,8 +13,9 @@ from burstline.describe.naming import wording_keys
 from burstline.describe.sample import SAMPLE
 from burstline.events import Event
 from burstline.kernels.arrays import Array
+from burstline.methods import METHODS
 from burstline.posts import DAY, HOUR, MINUTE, SECOND, Posts, microseconds, moment
-from burstline.settings import METHODS, Settings, zone
+from burstline.settings import Settings, zone
 from burstline.text.tokens import WEAK
 from burstline.text.words import NOT_CONTENT, WordReader
 from burstline.version import __version__
@@ -178,7 +179,9 @@ def _axis(volume: Volume, local: tzinfo) -> View:
 
 def _settings(settings: Settings) -> dict[str, str]:
     """The options that were given, as they would be typed. Paths lose their folders."""
-    given = {name: getattr(settings, name) for name in ("timezone", "lang", *METHODS[settings.method])}
+    given = {
+        name: getattr(settings, name) for name in ("timezone", "lang", *METHODS[settings.method].options)
+    }
     given["wiki"] = settings.wiki and PurePath(settings.wiki).name
     if settings.pageview_paths:
         given |= {

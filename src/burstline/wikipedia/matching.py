@@ -12,6 +12,7 @@ import polars as pl
 
 from burstline.events import Confirmation, Event
 from burstline.kernels.arrays import row_of_items
+from burstline.methods import METHODS, Confirmed
 from burstline.posts import TIME
 from burstline.text.lexicon import WEAK_FREQUENCY
 from burstline.text.tokens import HASHTAG, LINK, MENTION, WEAK, tokenise
@@ -56,12 +57,12 @@ def rescored(
     events: list[Event], found: list[Confirmation | None], method: str, top: float = 1.0
 ) -> list[Event]:
     """The events with their pages. `top` is the highest score among the run's other events."""
-    top = max([top, *(event.score for event in events)])
+    top, rule = max([top, *(event.score for event in events)]), METHODS[method].confirmed
 
     def score(event: Event, page: Confirmation) -> float:
-        if method == "first-story":  # above every unconfirmed event, in order of similarity
+        if rule is Confirmed.LEADS:
             return round(top * (1 + page.similarity), 6)
-        return round(event.score * (1 + page.similarity), 6) if method == "fused" else event.score
+        return round(event.score * (1 + page.similarity), 6) if rule is Confirmed.RISES else event.score
 
     return [
         replace(event, wikipedia=page, score=score(event, page)) if page else event

@@ -13,8 +13,6 @@ import polars as pl
 import pywt
 from scipy import sparse, special
 
-from burstline.detectors.contract import State
-from burstline.detectors.windowed import read_again
 from burstline.detectors.windows import Span
 from burstline.events import NAMING_SEGMENTS, Features
 from burstline.findings import NOTHING, Finding, Found, event_id
@@ -34,19 +32,6 @@ _MIN_SIGNIFICANCE = 0.1
 _BASELINE = 2  # posts a slice. Entropy ignores scale, so without this one stray use looks like a burst
 _FEWEST_POSTS = 50  # a slice with fewer, or with fewer than the mean, is thin
 _MIN_ENTROPY = 0.1  # stands in for that of a silent block, which is 0
-
-
-class LiveEdcow:
-    """A `WindowMethod`. EDCoW looks at one window alone, so there is nothing to remember."""
-
-    def test(self, posts: Posts, span: Span) -> Found:
-        return detect_window(posts, read_again(posts), span)
-
-    def save(self) -> State:
-        return {}
-
-    def restore(self, state: State) -> None:
-        pass
 
 
 class _Vocabulary(NamedTuple):

@@ -1,6 +1,6 @@
 """Twevent on one window, stage by stage."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from zoneinfo import ZoneInfo
@@ -11,14 +11,14 @@ import polars as pl
 from burstline.detectors.twevent.bursts import EventSegments, Usage, event_segments
 from burstline.detectors.twevent.clusters import event_newsworthiness, mutual_neighbours, realistic
 from burstline.detectors.twevent.similarity import similarities
-from burstline.detectors.twevent.window import Segmented, between
-from burstline.detectors.windows import Span, spans
+from burstline.detectors.twevent.window import Segmented
+from burstline.detectors.windows import Span
 from burstline.events import NAMING_SEGMENTS, Features
 from burstline.findings import NOTHING, Finding, Found, event_id
 from burstline.kernels.arrays import Array, row_of_items
 from burstline.kernels.tally import tally
 from burstline.posts import Posts
-from burstline.settings import Settings, duration, zone
+from burstline.settings import Settings, zone
 from burstline.system.workers import Mapper, in_parallel
 from burstline.text.authors import author_keys
 from burstline.text.ngrams import LONGEST
@@ -39,32 +39,25 @@ class Parameters:
     tau: float
     unigram: bool
     zone: ZoneInfo
+    lang: str | None
     wiki: Wiki
 
     @staticmethod
-    def of(settings: Settings) -> "Parameters":
-        unigram = settings.method == "twevent-unigram"
+    def of(settings: Settings, *, unigram: bool) -> "Parameters":
         return Parameters(
-            duration(settings.window or "1d"),
+            settings.window_length,
             settings.subwindows or 12,
             settings.neighbours or 3,
             settings.tau or (3 if unigram else 4),
             unigram,
             zone(settings.timezone),
+            settings.lang,
             settings.wiki,
         )
 
     @property
     def longest(self) -> int:
         return 1 if self.unigram else LONGEST
-
-
-def detect_windows(
-    posts: Posts, segmented: Sequence[Segmented], model: PhraseModel, usage: Usage, parameters: Parameters
-) -> Iterator[Found]:
-    for span in spans(posts, parameters.window, parameters.zone):
-        window = posts[span.first : span.stop], between(segmented, span.first, span.stop)
-        yield detect_window(*window, span, model, usage, parameters)
 
 
 def detect_window(

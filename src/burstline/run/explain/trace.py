@@ -14,7 +14,8 @@ from burstline.kernels.arrays import Array
 from burstline.result import Result
 from burstline.run.batch import result_of, split_options
 from burstline.run.explain.phrase import Phrase
-from burstline.run.streaming import BATCH, replay
+from burstline.run.feed import BATCH
+from burstline.run.search import replay
 from burstline.sources import Source, open_stream
 from burstline.text.authors import author_keys
 from burstline.text.words import Words

@@ -12,16 +12,17 @@ import numpy as np
 import polars as pl
 
 from burstline.describe.events import describe
+from burstline.detectors.driver import driver_for
 from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
 from burstline.findings import NOTHING, Found
+from burstline.methods import DEFAULT_METHOD, METHODS
 from burstline.posts import MINUTE, SCHEMA, Posts, moment
-from burstline.run.batch import ranked, split_options, streaming_detector
+from burstline.run.batch import ranked, split_options
+from burstline.run.feed import BATCH, feed
 from burstline.run.online import snapshot
 from burstline.run.online.arrivals import Arrivals, Update, read_update
 from burstline.run.online.clock import LATENESS, NEVER
-from burstline.run.streaming import BATCH
-from burstline.settings import DEFAULT_METHOD, METHODS
 from burstline.sources.cleaning.narrow import Narrowing
 from burstline.text.words import WordReader
 from burstline.wording import counted
@@ -32,6 +33,8 @@ _READ_OPTIONS = ("timezone", "lang", "date_order")
 class Detector:
     """Takes posts in batches of any size, and finds the events that `detect` finds in them all.
 
+    Twevent is the exception: `detect` compares each window with the whole input, and this with the past.
+
     The options are timezone, lang, date_order and the method's own. With `ongoing`, topics that were under
     way at the start are returned too.
     """
@@ -39,7 +42,7 @@ class Detector:
     def __init__(self, method: str = DEFAULT_METHOD, *, ongoing: bool = False, **options: Any) -> None:
         if method not in METHODS:
             raise BurstlineError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-        allowed = (*METHODS[method], *_READ_OPTIONS, "wiki", "ongoing")
+        allowed = (*METHODS[method].options, *_READ_OPTIONS, "wiki", "ongoing")
         if unknown := options.keys() - allowed:
             raise BurstlineError(
                 f"A {method} Detector has no option {min(unknown)!r}. Choose from {', '.join(allowed)}."
@@ -48,7 +51,7 @@ class Detector:
         self._reading, self.settings = split_options(self._options)
         self._ongoing, self._finished = ongoing, False
         self._arrivals, self._reader = Arrivals(), WordReader(self.settings.lang)
-        self._detector = streaming_detector(self.settings)
+        self._detector = driver_for(self.settings).detector()
         self._owed: list[Event] = []  # described before it was loaded, and not yet returned
 
     def update(self, posts: Update) -> list[Event]:
@@ -138,9 +141,7 @@ class Detector:
         """Give posts to the method. Return whether there were any."""
         if self._reading.lang and posts["lang"].null_count() < len(posts):
             posts = Narrowing(self._reading).apply(posts, [])
-        for batch in posts.iter_slices(BATCH):
-            self._detector.add(batch, self._reader.read(batch["text"], batch["lang"]))
-        return len(posts) > 0
+        return sum(1 for _ in feed(posts.iter_slices(BATCH), self._reader, self._detector)) > 0
 
     def _events(self, found: Found) -> list[Event]:
         events, self._owed = self._owed + describe(found, self.settings), []

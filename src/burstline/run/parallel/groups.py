@@ -14,13 +14,15 @@ from burstline.detectors.contract import NO_MERGES, Placement
 from burstline.errors import BurstlineError
 from burstline.events import Event
 from burstline.kernels.arrays import Array
+from burstline.methods import METHODS
 from burstline.posts import SCHEMA, Posts, detached
-from burstline.run.parallel.parts import Handle, reported
-from burstline.run.streaming import Replay
-from burstline.settings import STREAMING_METHODS, Settings
+from burstline.run.search import Replay, find
+from burstline.settings import Settings
 from burstline.sources import InputSummary, Stream
 from burstline.sources.spool import Spool
 from burstline.sources.table import CHOSEN, quoted
+from burstline.system.progress import reported
+from burstline.system.shelf import Handle
 from burstline.system.workers import Mapper
 from burstline.wording import counted
 
@@ -77,7 +79,6 @@ def spooled() -> Callable[[Posts], Handle[Posts]]:
 class Search:
     """What is done to each group, wherever it runs."""
 
-    find: Callable[[Stream, Settings], Replay]
     summary: InputSummary
     settings: Settings
     share: Callable[[_Placed], Handle[_Placed]]
@@ -98,10 +99,10 @@ class Search:
         )
 
     def _within(self, group: Group) -> tuple[list[Event], list[str], Handle[_Placed]]:
-        found = self.find(Stream(group, replace(self.summary, posts=group.posts)), self.settings)
+        found = find(Stream(group, replace(self.summary, posts=group.posts)), self.settings)
         stories, novelty = settled(found.placements)
         places = np.empty(0, np.int64)
-        if self.settings.method in STREAMING_METHODS:
+        if METHODS[self.settings.method].stories:
             places = np.concatenate([piece()["place"].to_numpy() for piece in group.pieces])
         events = [_named(event, group.name) for event in found.events]
         return events, found.notes, self.share((places, places[stories], novelty))

@@ -11,18 +11,19 @@ from typing import NamedTuple, cast
 
 import polars as pl
 
+from burstline.detectors.windows import Period, cut_periods
 from burstline.errors import BurstlineError
+from burstline.methods import METHODS
 from burstline.posts import SCHEMA, Posts
-from burstline.run.batch import find, find_in_periods
 from burstline.run.parallel.groups import Group, Search, divide
-from burstline.run.parallel.parts import Folder, Handle, Period, PostsFile, cut_periods
-from burstline.run.streaming import Replay
-from burstline.settings import STREAMING_METHODS, ReadOptions, Settings
+from burstline.run.search import Replay, find_in_periods
+from burstline.settings import ReadOptions, Settings
 from burstline.sources import InputSummary, Source, Stream, open_stream
 from burstline.sources.stream import Again
 from burstline.system import progress
 from burstline.system.cluster import executor
 from burstline.system.paths import expanded
+from burstline.system.shelf import Handle, PostsFile, Shelf
 from burstline.system.workers import through
 
 _LEAD = 512  # tasks under way
@@ -38,31 +39,32 @@ class _Staged(NamedTuple):
 
 
 def find_remotely(source: Source, reading: ReadOptions, settings: Settings) -> tuple[Replay, Stream]:
-    if settings.method in STREAMING_METHODS and reading.by is None:
+    if METHODS[settings.method].stories and reading.by is None:
         raise BurstlineError(
             f"The {settings.method} method runs on a cluster only by groups. "
             "Give --by COLUMN, or leave out --scheduler."
         )
     paths = _paths(source)
     scratch = TemporaryDirectory(prefix="burstline-", ignore_cleanup_errors=True)
-    folder = Folder(Path(scratch.name) / "parts")
-    folder.path.mkdir()
+    folder = Path(scratch.name) / "parts"
+    folder.mkdir()
+    shelf = Shelf(folder)
     try:
         with executor(settings.scheduler) as pool:
             progress.report("Reading the input on a worker")
             staged = pool.submit(partial(_stage, paths, reading, settings, folder)).result()
             mapper = partial(through, pool, lead=_LEAD)
             if reading.by is not None:
-                found = Search(find, staged.summary, settings, folder.share).over(staged.groups, mapper)
+                found = Search(staged.summary, settings, shelf.share).over(staged.groups, mapper)
             else:
-                found = find_in_periods(lambda: staged.periods, staged.summary, settings, mapper, folder)
+                found = find_in_periods(lambda: staged.periods, staged.summary.posts, settings, mapper, shelf)
     except BaseException as error:
         with suppress(OSError):  # Windows refuses while a file in it is open
-            folder.path.rename(folder.path.with_name("dropped"))  # so that a busy worker can add no more
+            folder.rename(folder.with_name("dropped"))  # so that a busy worker can add no more
         scratch.cleanup()
         if isinstance(error, OSError) and error.strerror:
             raise BurstlineError(
-                f"A worker cannot use {error.filename or folder.path}: {error.strerror}. "
+                f"A worker cannot use {error.filename or folder}: {error.strerror}. "
                 "Set TMPDIR to a folder that has space, and that every worker sees at the same path."
             ) from None
         raise
@@ -78,16 +80,17 @@ def _paths(source: Source) -> list[str]:
     return [str(expanded(path).absolute()) for path in paths]
 
 
-def _stage(paths: list[str], reading: ReadOptions, settings: Settings, folder: Folder) -> _Staged:
-    folder.path.stat()  # fail before a long read
+def _stage(paths: list[str], reading: ReadOptions, settings: Settings, folder: Path) -> _Staged:
+    folder.stat()  # fail before a long read
+    shelf = Shelf(folder)
     stream = open_stream(paths, replace(reading, columns=False if reading.columns is False else None))
     if reading.by is None:
-        periods = list(cut_periods(stream, settings, folder.keep))
+        periods = list(cut_periods(stream.batches, settings, shelf))
         return _Staged(
             stream.summary, [batch for period in periods for batch in period], periods, [], stream.again
         )
-    batches: Period = [folder.keep(posts) for posts in stream.batches(_BATCH)]
-    return _Staged(stream.summary, batches, [], divide(stream, reading.by, folder.keep), stream.again)
+    batches: Period = [shelf.keep(posts) for posts in stream.batches(_BATCH)]
+    return _Staged(stream.summary, batches, [], divide(stream, reading.by, shelf.keep), stream.again)
 
 
 class _StagedStream(Stream):

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from burstline.alerts import AlertOptions, queue_alerts
 from burstline.errors import BurstlineError
 from burstline.events import Event
+from burstline.methods import METHODS
 from burstline.posts import MICROSECOND, microseconds
 from burstline.run.online.detector import Detector
-from burstline.settings import METHODS, Settings, duration, flag
+from burstline.settings import Settings, duration, flag
 from burstline.sources.live import Arrival, Feed
 from burstline.store import Store, deletions, events, posts
 
@@ -202,7 +203,7 @@ def cursor_of(store: Store, feed_name: str) -> str | None:
 
 def _detector_options(settings: Settings) -> dict[str, Any]:
     """Those that were given, with each length of time spelled one way."""
-    names = ("method", "timezone", "lang", "wiki", *METHODS[settings.method])
+    names = ("method", "timezone", "lang", "wiki", *METHODS[settings.method].options)
     given = {name: value for name in names if (value := getattr(settings, name)) is not None}
     for name in given.keys() & {"window", "deferral"}:
         given[name] = f"{duration(given[name]).total_seconds():.0f}s"

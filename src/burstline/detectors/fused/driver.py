@@ -1,0 +1,24 @@
+"""Starting the fused method."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from burstline.detectors.driver import Driver
+from burstline.detectors.fused.method import Fused
+from burstline.detectors.fused.tuning import LEAST_AUTHORS
+from burstline.text.authors import author_keys
+
+
+class FusedDriver(Driver):
+    def detector(self) -> Fused:
+        return Fused(self.settings)
+
+    def why_no_events(self, batches: Iterable[pl.DataFrame]) -> list[str]:
+        authors: set[int] = set()
+        for posts in batches:
+            authors.update(np.unique(author_keys(posts))[:LEAST_AUTHORS].tolist())
+            if len(authors) >= LEAST_AUTHORS:
+                return []
+        return [f"An event needs {LEAST_AUTHORS} authors, and the whole input has {len(authors)}."]

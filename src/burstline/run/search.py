@@ -1,0 +1,73 @@
+"""Searching one finished stream with one detector: the whole input, or one of its groups."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from functools import partial
+from typing import NamedTuple, cast
+
+from burstline.describe.events import describe
+from burstline.detectors.contract import Placement, StreamingDetector
+from burstline.detectors.driver import Job, WindowDriver, driver_for
+from burstline.detectors.windows import Period, cut_periods
+from burstline.events import Event
+from burstline.findings import Found
+from burstline.methods import METHODS
+from burstline.run.feed import BATCH, feed
+from burstline.settings import Settings
+from burstline.sources import Stream
+from burstline.system import progress
+from burstline.system.shelf import Shelf
+from burstline.system.workers import Mapper, in_parallel, threads, through
+from burstline.text.words import WordReader, Words
+
+_LEAD = 5  # batches; enough to go on with while the helper describes a large event
+
+
+class Replay(NamedTuple):
+    events: list[Event]
+    notes: list[str]
+    placements: Iterable[Placement] = ()
+
+
+def find(stream: Stream, settings: Settings) -> Replay:
+    """On this machine."""
+    if METHODS[settings.method].stories:
+        return replay(stream, driver_for(settings).detector(), settings)
+    with Shelf() as shelf:
+        periods = partial(cut_periods, stream.batches, settings, shelf)
+        return find_in_periods(periods, stream.summary.posts, settings, in_parallel, shelf)
+
+
+def find_in_periods(
+    periods: Callable[[], Iterable[Period]], posts: int, settings: Settings, mapper: Mapper, shelf: Shelf
+) -> Replay:
+    """With a method that works by window."""
+    job = Job(periods, posts, mapper, shelf, partial(describe, settings=settings))
+    return Replay(*cast(WindowDriver, driver_for(settings)).search(job))
+
+
+def replay(
+    stream: Stream,
+    detector: StreamingDetector,
+    settings: Settings,
+    observe: Callable[[Words], None] | None = None,
+) -> Replay:
+    """`observe` gets the words of each batch, once the detector has taken it."""
+    placements = []
+
+    def follow(helper: Executor) -> Iterator[Found]:
+        done, ahead = 0, partial(through, helper, lead=_LEAD)
+        progress.report("Finding events", 0)
+        for words, placement in feed(stream.batches(BATCH), WordReader(settings.lang), detector, ahead):
+            placements.append(placement)
+            if observe:
+                observe(words)
+            done += len(placement.stories)
+            progress.report("Finding events", done / stream.summary.posts)
+            yield detector.closed()
+
+    # Only the detector must go post by post. A helper reads before it, and describes after it.
+    with threads(1) as helper:
+        described = through(helper, partial(describe, settings=settings), follow(helper), lead=_LEAD)
+        events = [event for some in described for event in some]
+    return Replay(events + describe(detector.finish(), settings), detector.notes(), placements)
