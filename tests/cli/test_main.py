@@ -74,7 +74,8 @@ def test_every_setting_is_an_option_with_the_same_default(detect_with):
     received = {}
     detect_with(lambda source, **options: received.update(options) or result([]))
     assert main(["detect", "p.csv"]) == 0
-    assert received == {field.name: field.default for field in fields(ReadOptions) + fields(Settings)}
+    defaults = {field.name: field.default for field in fields(ReadOptions) + fields(Settings)}
+    assert received == defaults | {"columns": False}  # only --posts needs them
 
 
 @pytest.mark.parametrize(("top", "listed", "written"), [([], 20, 30), (["--top", "2"], 2, 2)])

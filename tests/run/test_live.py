@@ -14,7 +14,7 @@ from burstline.run.batch import ranked
 from burstline.run.watch.live import Live, cursor_of
 from burstline.settings import Settings
 from burstline.sources.live import Arrival
-from burstline.sources.platforms.found import Deletions
+from burstline.sources.platforms.found import Deletions, Edit
 from burstline.store import Store, events, posts
 
 FEED = SimpleNamespace(name="test", is_replay=True)
@@ -168,3 +168,42 @@ def test_a_crash_after_deletions_changes_no_event(store, stream, expected):
     live.take(arrival(stream[len(early) :]))
     live.finish()
     assert [(e.id, e.post_ids) for e in stored(store)] == [(e.id, e.post_ids) for e in expected]
+
+
+@pytest.mark.parametrize("which", [min, max])  # an event that has closed, and one that is still open
+@pytest.mark.parametrize("crash", [False, True])
+def test_an_edit_replaces_the_text_and_changes_no_count(store, stream, expected, which, crash):
+    post_id = which(expected, key=lambda event: event.start).first_post_id
+    marked = stream.with_columns(
+        text=pl.when(pl.col("id") == post_id).then(pl.col("text") + " #plugh").otherwise("text")
+    ).filter(pl.col("time") <= expected_end(expected))
+    live = start(store)
+    live.take(arrival(marked))
+    live.save()
+    (before,) = (event for event in stored(store) if "plugh" in event.first_post)
+
+    for version, text in ((2, "Corrected"), (1, "Overtaken")):
+        live.take(arrival(edits=[Edit(post_id, version, text, None, None)]))
+    assert events.get(store.db, before.id).first_post == "Corrected"
+    if crash:
+        live = start(store)
+    live.save()
+    assert b"plugh" not in on_disk(store)
+    live = start(store)
+    live.finish()
+    after = events.get(store.db, before.id)
+    assert (after.first_post, after.posts, after.authors) == ("Corrected", before.posts, before.authors)
+
+    live = start(store)
+    live.take(arrival(ids=[post_id]))
+    live.take(arrival(edits=[Edit(post_id, 3, "Corrected again", None, None)]))
+    live.finish()
+    assert b"Corrected" not in on_disk(store)
+
+
+def test_a_notice_that_overtakes_its_post_still_erases_it_and_its_reposts(store, stream):
+    first = stream["id"][0]
+    batch = stream[:3].with_columns(repost_of=pl.Series([None, first, None]))
+    start(store).take(arrival(ids=[first]))
+    start(store).take(arrival(batch))
+    assert [text for (text,) in store.db.execute("SELECT text FROM posts")] == ["", "", stream["text"][2]]

@@ -60,6 +60,9 @@ class _Owed:
     def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
         self._archive.forget(ids, authors)
 
+    def ids(self) -> pl.Series:
+        return self._archive.ids_in(_OPEN)
+
     def save(self) -> State:
         if not self._findings:
             return {}
@@ -120,7 +123,7 @@ class Windowed:
         self._owed.forget(ids, authors)
 
     def held_ids(self) -> pl.Series:
-        return self._archive.ids_in(_OPEN)
+        return pl.concat([self._archive.ids_in(_OPEN), self._owed.ids()])
 
     def save(self) -> State:
         return {

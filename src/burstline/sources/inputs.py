@@ -13,6 +13,7 @@ from burstline.sources.carried.kinds import Kinds
 from burstline.sources.carried.names import ROW, is_wanted
 from burstline.sources.cleaning.account import Account
 from burstline.sources.cleaning.clean import clean
+from burstline.sources.cleaning.notices import Notices
 from burstline.sources.cleaning.times import DateOrder, UnsettledError
 from burstline.sources.formats.files import STANDARD_INPUT, read_tables
 from burstline.sources.formats.frames import FRAME, PandasFrame, read_pandas, read_polars
@@ -39,7 +40,9 @@ class Inputs:
         self.names: list[str] = []
         self.accounts: list[Account] = []
         self.notes: list[str] = []
-        self.kinds, self.origin = Kinds(), Origin()
+        self.kinds, self.origin, self.notices = Kinds(), Origin(), Notices()
+        self.with_notices: set[str] = set()  # names
+        self.has_author_ids = False
 
     def read(self, source: Source) -> Iterator[pl.DataFrame]:
         passed_over = []
@@ -100,6 +103,10 @@ class Inputs:
         waiting, their_rows = [], Spool()
         for table in tables:
             account = accounts.setdefault(table.name, Account(table.name, table.unit, self._options.strict))
+            self.notices.add(table.gone)
+            self.has_author_ids |= "author_id" in table.rows
+            if table.gone:
+                self.with_notices.add(table.name)
             try:
                 yield self.kinds.add(clean(table, self._options, account, order), table.separator)
             except UnsettledError:

@@ -16,6 +16,7 @@ from burstline.sources.carried.names import CARRIED, ROW, unmarked
 from burstline.sources.cleaning.account import YEAR, Account
 from burstline.sources.cleaning.identity import identify, identify_parts, identity_notes
 from burstline.sources.cleaning.narrow import Narrowing, narrowing_notes
+from burstline.sources.cleaning.notices import Notices
 from burstline.sources.inputs import Inputs, Source, items_of
 from burstline.sources.origin import Origin, has_pipe
 from burstline.sources.spool import Sorter, Spool
@@ -94,8 +95,14 @@ def open_stream(source: Source, options: ReadOptions = _DEFAULTS) -> Stream:
     wanted = wanted_columns(options)
     if options.columns or (options.columns is None and has_pipe(items_of(source))):
         return Stream(*_read(source, options, {**wanted, MARK: []})[:2])
-    parts, summary, origin = _read(source, options, wanted)
-    return Stream(parts, summary, Again(origin, options) if options.columns is None else None)
+    parts, summary, inputs = _read(source, options, wanted)
+    return Stream(parts, summary, Again(inputs.origin, options) if options.columns is None else None)
+
+
+def open_with_notices(source: Source, options: ReadOptions) -> tuple[Stream, Notices]:
+    """With all columns, for a store that may hold some of the posts already. Notices alone will do."""
+    parts, summary, inputs = _read(source, options, {**wanted_columns(options), MARK: []}, for_store=True)
+    return Stream(parts, summary), inputs.notices
 
 
 def read_posts(source: Source, **options: Any) -> pl.DataFrame:
@@ -126,15 +133,18 @@ def _among(parts: Iterable[pl.DataFrame], ids: pl.Series) -> pl.DataFrame:
 
 
 def _read(
-    source: Source, options: ReadOptions, wanted: Wanted
-) -> tuple[Iterable[pl.DataFrame], InputSummary, Origin]:
+    source: Source, options: ReadOptions, wanted: Wanted, *, for_store: bool = False
+) -> tuple[Iterable[pl.DataFrame], InputSummary, Inputs]:
     narrowing, inputs, sorter = Narrowing(options), Inputs(options, wanted), Sorter()
     for rows in inputs.read(source):
         sorter.add(rows)
     if not any(account.years for account in inputs.accounts):
+        if for_store and inputs.with_notices:
+            return [], InputSummary(inputs.names, 0, None, None, []), inputs
         subject = f"{inputs.names[0]} holds no" if len(inputs.names) == 1 else "None of the inputs holds any"
         raise BurstlineError(f"{subject} posts. Give a table with a row for each post.")
-    notes = [f"{account.name} holds no posts." for account in inputs.accounts if not account.years]
+    empty = [account.name for account in inputs.accounts if not account.years]
+    notes = [f"{name} holds no posts." for name in empty if name not in inputs.with_notices]
 
     parts, tally = sorter.parts(), Counter[str]()
     if strays := _skip_stray_years(inputs.accounts):
@@ -146,23 +156,27 @@ def _read(
     count = anonymous = 0
     left_out: list[tuple[str, int]] = []
     read_ends, ends = [], []
-    for part in parts:
-        part = inputs.kinds.settle(_in_order(part.drop("edited", strict=False)))
+    for part in inputs.notices.apply(parts):
+        author_ids = part.get_column("author_id", default=pl.lit(None, pl.String))
+        part = part.drop("author_id", strict=False)
+        if for_store and inputs.has_author_ids:  # a later notice may name an account by this
+            part = part.with_columns(author_id=author_ids)
+        part = inputs.kinds.settle(_in_order(part))
         kept.append(posts := narrowing.apply(part, left_out))
         count, anonymous = count + len(posts), anonymous + posts["author"].null_count()
         read_ends += [*part["time"].head(1), *part["time"].tail(1)]
         ends += [*posts["time"].head(1), *posts["time"].tail(1)]
 
     notes += [note for account in inputs.accounts for note in account.summary()]
-    notes += inputs.notes + identity_notes(tally) + narrowing_notes(left_out)
-    if not count:
+    notes += inputs.notes + identity_notes(tally) + inputs.notices.notes() + narrowing_notes(left_out)
+    if read_ends and not count:
         earliest, latest = (f"{read_ends[end]:%Y-%m-%d %H:%M}" for end in (0, -1))
         notes.append(f"No post is left. The input runs from {earliest} to {latest} UTC.")
     if anonymous:
         subject = "The input has" if anonymous == count else f"For {counted(anonymous, 'post')} there are"
         notes.append(f"{subject} no authors, so each post counts as its own author.")
     first, last = (ends[0], ends[-1]) if count else (None, None)
-    return kept, InputSummary(inputs.names, count, first, last, list(dict.fromkeys(notes))), inputs.origin
+    return kept, InputSummary(inputs.names, count, first, last, list(dict.fromkeys(notes))), inputs
 
 
 def _skip_stray_years(accounts: list[Account]) -> list[int]:

@@ -10,6 +10,7 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
+from burstline.sources.platforms.found import Deletions
 
 Wanted: TypeAlias = Mapping[str, list[str]]
 """Each of our columns with the names that it goes by, the likeliest first. See also `overrides`.
@@ -71,6 +72,7 @@ class Table:
     skipped: dict[str, pl.Series] = field(default_factory=dict)  # places, by reason
     notes: list[str] = field(default_factory=list)
     separator: str | None = None  # of a CSV file, whose text may stand for numbers
+    gone: Deletions = field(default_factory=Deletions)  # what the notices among its records say
 
 
 def wanted_columns(options: ReadOptions) -> Wanted:

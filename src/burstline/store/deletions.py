@@ -1,73 +1,161 @@
-"""Erasing what a platform reports as deleted. Ids and counts stay."""
+"""Erasing what a platform reports as deleted, and the wordings that edits replace. Ids and counts stay."""
 
+import json
 import sqlite3
+from collections import defaultdict
 from dataclasses import replace
 
 import polars as pl
 
 from burstline.events import Event
-from burstline.sources.platforms.found import Deletions
+from burstline.sources.platforms.found import Deletions, Edit
 from burstline.store import events
 from burstline.store.database import keys_of, listed
 from burstline.store.schema import BLOCK_BITS
 from burstline.text.folding import folded
 
 _CANDIDATES = 200  # posts from which a new headline is chosen
+_EARLY_NOTICES = 10_000  # kept in case their posts are yet to come
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-def erase(db: sqlite3.Connection, deletions: Deletions) -> list[str]:
-    """Blank the posts and what their events quote of them. Return their ids."""
-    found = _find(db, deletions)
-    if not found:
+def without_stored_versions(db: sqlite3.Connection, posts: pl.DataFrame, edits: list[Edit]) -> pl.DataFrame:
+    """A later version of a stored post is only an edit, whatever its time and text."""
+    if not edits or not len(posts):
+        return posts
+    stored = db.execute(f"SELECT id FROM posts WHERE key {_AMONG}", [listed(_keys([e.id for e in edits]))])
+    return posts.remove(pl.col("id").is_in([post_id for (post_id,) in stored]))
+
+
+def honour(db: sqlite3.Connection, deletions: Deletions, first_new: int) -> list[int]:
+    """Change the posts, and what their events quote of them. Return their numbers.
+
+    The posts from the number `first_new` on have just been added, so earlier notices may concern them.
+    """
+    before = _edit(db, deletions.edits)
+    if erased := list({*_find(db, deletions), *_awaited(db, first_new)}):
+        before = _remember(db, erased) | before
+        db.execute(
+            "UPDATE posts SET deleted = 1, text = '', author = NULL, author_id = NULL, url = NULL, "
+            f"links = NULL, carried = NULL WHERE number {_AMONG}",
+            [listed(erased)],
+        )
+    _await(db, [*deletions.ids, *deletions.local_ids])
+    if not before:
         return []
-    numbers = [listed(found)]
-    db.execute(
-        f"INSERT INTO forgotten SELECT number, id, author, text FROM posts WHERE number {_AMONG}", numbers
-    )
-    texts = dict(db.execute(f"SELECT id, text FROM posts WHERE number {_AMONG}", numbers))
-    db.execute(
-        "UPDATE posts SET deleted = 1, text = '', author = NULL, url = NULL, links = NULL, carried = NULL "
-        f"WHERE number {_AMONG}",
-        numbers,
-    )
-    quoting = db.execute(
-        "SELECT body FROM events WHERE id IN "
-        f"(SELECT event_id FROM posts JOIN event_posts USING (key) WHERE number {_AMONG})",
-        numbers,
-    )
-    for (body,) in quoting.fetchall():
-        events.write_body(db, _without(db, events.read_event(body), texts))
-    return list(texts)
+    changes = defaultdict[str, dict[str, tuple[str, str]]](dict)
+    for event_id, number, post_id, text in db.execute(
+        f"SELECT event_id, number, id, text FROM posts JOIN event_posts USING (key) WHERE number {_AMONG}",
+        [listed(list(before))],
+    ):
+        changes[event_id][post_id] = before[number], text
+    for event_id, texts in changes.items():
+        events.write_body(db, _requoted(db, events.get(db, event_id), texts))
+    return list(before)
 
 
-def pending(db: sqlite3.Connection) -> list[str]:
-    """The ids of the posts deleted since the snapshot."""
-    return [post_id for (post_id,) in db.execute("SELECT id FROM forgotten")]
+def pending(db: sqlite3.Connection) -> list[int]:
+    """The numbers of the posts that were deleted or edited since the snapshot."""
+    return [number for (number,) in db.execute("SELECT number FROM forgotten")]
+
+
+def outcome(db: sqlite3.Connection, numbers: list[int]) -> tuple[list[str], list[dict[str, object]]]:
+    """The ids of the deleted among these posts, and the present wording of the others."""
+    rows = db.execute(
+        f"""SELECT id, coalesce(deleted, 1), posts.author, posts.text, links
+        FROM forgotten LEFT JOIN posts USING (number, id) WHERE number {_AMONG}""",
+        [listed(numbers)],
+    ).fetchall()
+    return [post_id for post_id, deleted, *_ in rows if deleted], [
+        {"id": post_id, "author": author, "text": text, "links": links and json.loads(links)}
+        for post_id, deleted, author, text, links in rows
+        if not deleted
+    ]
 
 
 def settle(db: sqlite3.Connection) -> None:
-    """A new snapshot has made the last copies of deleted posts needless."""
+    """A new snapshot has made the last copies of deleted and edited posts needless."""
     db.execute("DELETE FROM forgotten")
 
 
+def _keys(ids: list[str]) -> list[int]:
+    return list(keys_of(pl.Series(ids, dtype=pl.String)).tolist())
+
+
+def _remember(db: sqlite3.Connection, numbers: list[int]) -> dict[int, str]:
+    """Keep posts as the detector read them, for a restart. Return their present texts."""
+    these, given = f"FROM posts WHERE number {_AMONG}", [listed(numbers)]
+    db.execute(f"INSERT OR IGNORE INTO forgotten SELECT number, id, author, text {these}", given)
+    return dict(db.execute(f"SELECT number, text {these}", given))
+
+
+def _edit(db: sqlite3.Connection, edits: list[Edit]) -> dict[int, str]:
+    """Return the earlier text of each post that changed. An edit never brings back a deleted post."""
+    before: dict[int, str] = {}
+    for edit, key in zip(edits, _keys([edit.id for edit in edits]), strict=True):
+        stored = db.execute(
+            "SELECT number, text, links FROM posts WHERE key = ? AND NOT deleted AND coalesce(edited, 0) < ?",
+            [key, edit.edited],
+        ).fetchone()
+        if stored is None:
+            continue
+        number, text, links = stored
+        if number not in before and (text, json.loads(links or "[]")) != (edit.text, edit.links or []):
+            before |= _remember(db, [number])
+        db.execute(
+            "UPDATE posts SET (edited, text, links, local_id) = (?, ?, ?, coalesce(?, local_id)) "
+            "WHERE key = ?",
+            [edit.edited, edit.text, None if edit.links is None else listed(edit.links), edit.local_id, key],
+        )
+    return before
+
+
 def _find(db: sqlite3.Connection, deletions: Deletions) -> list[int]:
-    if not (deletions.ids or deletions.local_ids or deletions.authors):
+    """The posts that the notices name, and the reposts that hold their text."""
+    ids, authors = deletions.ids, deletions.authors
+    if not (ids or deletions.local_ids or authors):
         return []
     (last,) = db.execute("SELECT coalesce(max(number), 0) FROM posts").fetchone()
-    blocks = list(range((last >> BLOCK_BITS) + 1)) if deletions.authors else []
-    keys = keys_of(pl.Series(deletions.ids, dtype=pl.String)).tolist()
-    rows = db.execute(
-        f"""SELECT number, deleted FROM posts WHERE key {_AMONG}
-        UNION SELECT number, deleted FROM posts WHERE local_id {_AMONG}
-        UNION SELECT number, deleted FROM posts WHERE number >> {BLOCK_BITS} {_AMONG} AND author {_AMONG}""",
-        [*map(listed, (keys, [*deletions.ids, *deletions.local_ids], blocks, deletions.authors))],
-    )
-    return [number for number, deleted in rows if not deleted]
+    blocks = list(range((last >> BLOCK_BITS) + 1))
+    searches: list[tuple[str, list[object]]] = [
+        (f"key {_AMONG}", [_keys(ids)]),
+        (f"local_id {_AMONG}", [[*ids, *deletions.local_ids]]),
+    ]
+    searches += [
+        (f"number >> {BLOCK_BITS} {_AMONG} AND {column} {_AMONG}", [blocks, values])
+        for column, values in (("author", authors), ("author_id", authors), ("repost_of", ids))
+        if values
+    ]
+    return [
+        number
+        for test, lists in searches
+        for number, deleted in db.execute(
+            f"SELECT number, deleted FROM posts WHERE {test}", [*map(listed, lists)]
+        )
+        if not deleted
+    ]
 
 
-def _without(db: sqlite3.Connection, event: Event, deleted: dict[str, str]) -> Event:
-    """The event, quoting only what its remaining posts say. The detector may have let go of it long ago."""
+def _await(db: sqlite3.Connection, ids: list[str]) -> None:
+    """A notice can overtake its post, so the latest are kept."""
+    if ids:
+        db.execute("INSERT OR IGNORE INTO notices (id) SELECT value FROM json_each(?)", [listed(ids)])
+        db.execute(f"DELETE FROM notices WHERE rowid <= (SELECT max(rowid) FROM notices) - {_EARLY_NOTICES}")
+
+
+def _awaited(db: sqlite3.Connection, first_new: int) -> list[int]:
+    if not db.execute("SELECT 1 FROM notices").fetchone():
+        return []
+    tests = " OR ".join(f"{name} IN (SELECT id FROM notices)" for name in ("+id", "+local_id", "+repost_of"))
+    rows = db.execute(f"SELECT number FROM posts WHERE number >= ? AND ({tests})", [first_new])
+    return [number for (number,) in rows]
+
+
+def _requoted(db: sqlite3.Connection, event: Event, changes: dict[str, tuple[str, str]]) -> Event:
+    """The event, quoting only what its posts still say. The detector may have let go of it long ago.
+
+    `changes` has the earlier and the present text of some of its posts, by id.
+    """
     remaining = "FROM event_posts JOIN posts USING (key) WHERE event_id = ? AND NOT deleted"
     unsaid = {_letters(quote) for quote in (*event.segments, *event.hashtags, *event.links)}
     for (text,) in db.execute(f"SELECT text || coalesce(links, '') {remaining}", [event.id]):
@@ -78,8 +166,10 @@ def _without(db: sqlite3.Connection, event: Event, deleted: dict[str, str]) -> E
     def still_said(quotes: list[str]) -> list[str]:
         return [quote for quote in quotes if _letters(quote) not in unsaid]
 
-    headline, segments = event.headline, still_said(event.segments)
-    if any(headline in text for text in deleted.values()):
+    headline, segments, quote = event.headline, still_said(event.segments), _letters(event.headline)
+    if reworded := [new for old, new in changes.values() if old == headline and new]:
+        headline = reworded[0]
+    elif any(quote in _letters(old) and not (new and headline in new) for old, new in changes.values()):
         texts = [text for (text,) in db.execute(f"SELECT text {remaining} LIMIT ?", [event.id, _CANDIDATES])]
         headline = max(
             texts, key=lambda text: sum(_letters(s) in _letters(text) for s in segments), default=""
@@ -88,7 +178,7 @@ def _without(db: sqlite3.Connection, event: Event, deleted: dict[str, str]) -> E
         event,
         headline=headline,
         segments=segments,
-        first_post="" if event.first_post_id in deleted else event.first_post,
+        first_post=changes[event.first_post_id][1] if event.first_post_id in changes else event.first_post,
         links=still_said(event.links),
         hashtags=still_said(event.hashtags),
     )

@@ -5,12 +5,15 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
-from burstline.store.schema import VERSION
+from burstline.store.schema import FOR_NOTICES, VERSION
 from burstline.system.atomic import explaining
 
 
 def _to_2(db: sqlite3.Connection) -> None:
-    db.execute("ALTER TABLE posts ADD COLUMN carried BLOB")
+    for column in ("carried BLOB", "edited INTEGER", "author_id TEXT"):
+        db.execute(f"ALTER TABLE posts ADD COLUMN {column}")
+    for statement in FOR_NOTICES:
+        db.execute(statement)
     db.execute("CREATE TABLE carried_columns (number INTEGER PRIMARY KEY, empty BLOB NOT NULL)")
 
 

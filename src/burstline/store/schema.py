@@ -11,6 +11,15 @@ BLOCK_BITS = 16
 # Posts are counted at each of these steps, so that a chart of a year reads few rows.
 VOLUME_STEPS = (MINUTE, HOUR)
 
+FOR_NOTICES = (
+    *(
+        f"CREATE INDEX posts_by_{name} ON posts (number >> {BLOCK_BITS}, {name}) WHERE {name} IS NOT NULL"
+        for name in ("author_id", "repost_of")
+    ),
+    "CREATE TABLE notices (id TEXT NOT NULL UNIQUE)",  # the latest that reported a post as deleted
+)
+_FOR_NOTICES = ";\n".join(FOR_NOTICES)
+
 SCHEMA = f"""
 CREATE TABLE state (name TEXT PRIMARY KEY, value BLOB NOT NULL);  -- JSON: settings, cursors, heartbeat
 
@@ -21,15 +30,18 @@ CREATE TABLE posts (
     deleted INTEGER NOT NULL DEFAULT 0,
     id TEXT NOT NULL, time INTEGER NOT NULL, author TEXT, text TEXT NOT NULL, lang TEXT, url TEXT,
     repost_of TEXT, reply_to TEXT, links TEXT /* JSON */, local_id TEXT,
-    carried BLOB  -- MessagePack: values by their number in `carried_columns`
+    carried BLOB,  -- MessagePack: values by their number in `carried_columns`
+    edited INTEGER,  -- greater in a later version of the post
+    author_id TEXT  -- where notices name an account by something other than `author`
 );
 CREATE INDEX posts_loose ON posts (loose_since) WHERE loose_since IS NOT NULL;
 CREATE INDEX posts_by_author ON posts (number >> {BLOCK_BITS}, author);
 CREATE INDEX posts_by_local_id ON posts (local_id) WHERE local_id IS NOT NULL;
+{_FOR_NOTICES};
 
 CREATE TABLE carried_columns (number INTEGER PRIMARY KEY, empty BLOB NOT NULL);  -- name and type, as Arrow
 
--- Posts deleted since the snapshot, as the detector read them: a restart must reach the same events.
+-- Posts deleted or edited since the snapshot, as the detector read them, so a restart finds the same events.
 CREATE TABLE forgotten (number INTEGER PRIMARY KEY, id TEXT NOT NULL, author TEXT, text TEXT NOT NULL);
 
 CREATE TABLE events (

@@ -39,11 +39,13 @@ def gather(source, until=None, cursor=None, **options):
     finally:
         timer.cancel()
     posts = pl.concat(arrival.posts for arrival in arrivals).unique("id", maintain_order=True)
+    notices = [arrival.deletions for arrival in arrivals]
     return SimpleNamespace(
         posts=posts,
         texts=posts["text"].to_list(),
         notes=" ".join(note for arrival in arrivals for note in arrival.notes),
-        gone=[name for arrival in arrivals for names in vars(arrival.deletions).values() for name in names],
+        gone=[name for gone in notices for name in (*gone.ids, *gone.local_ids, *gone.authors)],
+        edits=[edit.text for gone in notices for edit in gone.edits],
         cursor=arrivals[-1].cursor,
     )
 
@@ -67,7 +69,7 @@ def test_jetstream_loses_nothing_through_faults(version, monkeypatch):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_jetstream_gives_deletions_and_passes_over_edits_and_rubbish(version):
+def test_jetstream_gives_deletions_and_edits_and_passes_over_rubbish(version):
     events = [
         commit(NOW - 9 * HOUR, "a", "old", "before the warm-up"),
         *("{", "[1]", '{"time_us": "soon"}', '{"$type": "error", "error": "ConsumerTooSlow"}'),
@@ -80,6 +82,7 @@ def test_jetstream_gives_deletions_and_passes_over_edits_and_rubbish(version):
         got = gather("bluesky", "last", url=server.url(version))
     assert got.texts == ["last"]
     assert got.gone == ["at://did:plc:a/app.bsky.feed.post/old", "did:plc:b"]
+    assert got.edits == ["edited"]
     assert "skipped" in got.notes
 
 

@@ -1,7 +1,7 @@
 """Detecting events in posts as they arrive."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from os import PathLike
 from pathlib import Path
@@ -23,6 +23,7 @@ from burstline.run.feed import BATCH, feed
 from burstline.run.online import snapshot
 from burstline.run.online.arrivals import Arrivals, Update, read_update
 from burstline.run.online.clock import LATENESS, NEVER
+from burstline.run.online.edits import WORDING, Edits
 from burstline.sources.cleaning.narrow import Narrowing
 from burstline.text.words import WordReader
 from burstline.wording import counted
@@ -52,6 +53,7 @@ class Detector:
         self._ongoing, self._finished = ongoing, False
         self._arrivals, self._reader = Arrivals(), WordReader(self.settings.lang)
         self._detector = driver_for(self.settings).detector()
+        self._edits = Edits()
         self._owed: list[Event] = []  # described before it was loaded, and not yet returned
 
     def update(self, posts: Update) -> list[Event]:
@@ -84,6 +86,13 @@ class Detector:
         if ids or authors:
             self._arrivals.forget(ids, authors)
             self._detector.forget(ids, authors)
+            self._edits.forget(ids, authors)
+
+    def reword(self, posts: Sequence[Mapping[str, Any]]) -> None:
+        """Have events quote edited posts as they are now. Each has an id, author, text and links."""
+        if posts:
+            self.forget([post["id"] for post in posts])
+            self._edits.add(pl.DataFrame(posts, WORDING))
 
     def held_ids(self) -> pl.Series:
         """The posts that are part of an open event, or may yet be."""
@@ -122,6 +131,9 @@ class Detector:
         }
         facts = {"options": options, "ongoing": self._ongoing, "finished": self._finished}
         state = {**self._detector.save(), **self._arrivals.save(), "languages": self._reader.history}
+        if len(self._edits):
+            self._edits.keep_only(self.held_ids())
+        state |= self._edits.save()
         state["owed"] = np.frombuffer(msgspec.json.encode(self._owed), np.uint8)
         snapshot.write(_place(path), facts, state)
 
@@ -133,17 +145,20 @@ class Detector:
             loaded._finished = facts["finished"]
             loaded._detector.restore(state)
             loaded._arrivals.restore(state)
+            loaded._edits.restore(state)
             loaded._reader.history[:] = np.asarray(state["languages"])
             loaded._owed = msgspec.json.decode(np.asarray(state["owed"]).tobytes(), type=list[Event])
         return loaded
 
     def _take(self, posts: Posts) -> bool:
         """Give posts to the method. Return whether there were any."""
+        posts = self._edits.applied(posts)
         if self._reading.lang and posts["lang"].null_count() < len(posts):
             posts = Narrowing(self._reading).apply(posts, [])
         return sum(1 for _ in feed(posts.iter_slices(BATCH), self._reader, self._detector)) > 0
 
     def _events(self, found: Found) -> list[Event]:
+        found = found._replace(posts=self._edits.applied(found.posts))
         events, self._owed = self._owed + describe(found, self.settings), []
         return ranked([event for event in events if self._ongoing or event.status != ONGOING])
 

@@ -73,17 +73,17 @@ class Live:
         for batch in posts.since(store.db, self._saved):
             self.detector.add(batch)
         if pending := deletions.pending(store.db):
-            self.detector.forget(pending, [])
+            self._pass_on(pending)
         self._lingering = bool(pending)  # deleted text is still in the snapshot or the log
         self._stale = self.posts > self._saved  # some events have changed since they were written
 
     def take(self, arrival: Arrival) -> list[Event]:
         """Commit an arrival's posts, events, alerts and cursor together. Return the new events."""
         db, new = self._store.db, []
-        fresh = posts.unseen(db, arrival.posts)
+        gone, first_new = arrival.deletions, self.posts
+        fresh = posts.unseen(db, deletions.without_stored_versions(db, arrival.posts, gone.edits))
         self.repeats += len(arrival.posts) - len(fresh)
-        gone = arrival.deletions
-        if not (len(fresh) or gone.ids or gone.local_ids or gone.authors or arrival.cursor != self._cursor):
+        if not (len(fresh) or gone or arrival.cursor != self._cursor):
             return []
         before = self._clock()
         found = self.detector.changes(new_only=True) if self.detector.add(fresh) else []
@@ -94,13 +94,13 @@ class Live:
                 self.posts, self._stale = self.posts + len(fresh), True
                 self._store.set("posts", self.posts)
                 new = self._write(found)
-            if erased := deletions.erase(db, gone):
-                self.detector.forget(erased, [])
+            if erased := deletions.honour(db, gone, first_new):
+                self._pass_on(erased)
                 self._lingering = self._stale = True
             if arrival.cursor is not None:
                 self._store.set(f"cursor {self._feed.name}", arrival.cursor)
                 self._cursor = arrival.cursor
-        # An event that quotes a post deleted in the same batch is shown as the store has it.
+        # An event that quotes a post deleted or edited in the same batch is shown as the store has it.
         return [events.get(db, event.id) for event in new] if erased else new
 
     def tidy(self) -> list[Event]:
@@ -156,6 +156,12 @@ class Live:
             last = self._write(owed)
             self._store.set("provisional", [*self._provisional, *(event.id for event in last)])
         return [*new, *last]
+
+    def _pass_on(self, changed: list[int]) -> None:
+        """Tell the detector of posts that the store has erased or edited."""
+        deleted, edited = deletions.outcome(self._store.db, changed)
+        self.detector.forget(deleted)
+        self.detector.reword(edited)
 
     def _clock(self) -> int | None:
         return microseconds(clock) if (clock := self.detector.clock) else None

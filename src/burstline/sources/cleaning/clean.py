@@ -12,13 +12,13 @@ from burstline.sources.spool import widened
 from burstline.sources.table import CHOSEN, MARK, Table
 
 _ROUNDED = r"^\d[.,]\d+[eE]\+?\d\d$|^\d[eE]\+\d\d$"  # 1.28E+18
-_TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), CHOSEN}
+_TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), CHOSEN, "author_id"}
 
 
 def clean(
     table: Table, options: ReadOptions, account: Account, order: DateOrder | None = None
 ) -> pl.DataFrame:
-    """The table's posts, with any chosen, `edited` and carried columns. Ids may be null."""
+    """The table's posts, with any chosen, `edited`, `author_id` and carried columns. Ids may be null."""
     rows = table.rows
     try:
         written = _written_times(rows)

@@ -164,7 +164,7 @@ class Records:
             flat = self._layout.read_records(self._flat, self._flat_places)
             rows = pl.concat([rows, flat], how="diagonal_relaxed").sort("place") if len(rows) else flat
         skipped = {reason: pl.Series(places) for reason, places in self._skipped.items()}
-        taken = Table(self._name, rows, unit, skipped), self._gone
+        taken = Table(self._name, rows, unit, skipped, gone=self._gone), self._gone
         self._clear()
         return taken
 
@@ -172,6 +172,8 @@ class Records:
         columns: dict[str, list[Any]] = {
             name: list(map(attrgetter(name), self._posts)) for name in _POST_FIELDS
         }
+        if not any(columns["author_id"]):
+            del columns["author_id"]
         columns |= self._chosen_values()
         schema = {**dict.fromkeys(columns, pl.String()), "edited": pl.Int64(), "place": pl.Int64()}
         rows = pl.DataFrame(columns | {"place": self._places}, schema, strict=False)

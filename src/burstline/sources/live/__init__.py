@@ -23,9 +23,9 @@ def open_feed(sources: list[str], options: FeedOptions, cursor: str | None, stop
     live = _live_source(sources, options)
     url, reading = options.url, options.reading
     if live == "bluesky":
-        from burstline.sources.live.jetstream import Jetstream, without_edits
+        from burstline.sources.live.jetstream import Jetstream
 
-        reader = FrameReader("Bluesky", reading, without_edits)
+        reader = FrameReader("Bluesky", reading)
         return Feed(live, False, pump(Jetstream(url, cursor), reader, cursor, stop))
     if live == "mastodon":
         from burstline.sources.live.mastodon import Mastodon, not_after_now

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from urllib.parse import SplitResult, parse_qsl, urlencode
 
 import msgspec
-import polars as pl
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Subprotocol
@@ -108,11 +107,6 @@ class Jetstream:
                     self._reached = moment
                 self._expired, resumed_from = False, None
             yield frame, str(self._reached) if moment else None
-
-
-def without_edits(rows: pl.DataFrame) -> pl.DataFrame:
-    """An edit of an old post is no new post."""
-    return rows.remove(pl.col("edited") > 0) if "edited" in rows else rows
 
 
 def _time_of(frame: bytes) -> int:

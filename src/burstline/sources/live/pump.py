@@ -18,6 +18,7 @@ from burstline.sources.cleaning.account import Account
 from burstline.sources.cleaning.clean import clean
 from burstline.sources.cleaning.identity import identify
 from burstline.sources.cleaning.narrow import Narrowing
+from burstline.sources.cleaning.notices import edits_in
 from burstline.sources.cleaning.times import DateOrder
 from burstline.sources.formats.json_records import read_frames
 from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival
@@ -112,13 +113,16 @@ class FrameReader:
         table.rows = table.rows.with_columns(pl.col("place") + self._frames)
         table.skipped = {reason: places + self._frames for reason, places in table.skipped.items()}
         self._frames += len(frames)
+        self._posts += bool(deletions)  # notices alone are worth sending
         if not len(table.rows):
             self._account.skip(table.skipped)
             return NO_POSTS, deletions
         rows = clean(table, self._options, self._account, self._order)
         self._posts += len(rows)
+        deletions.edits += edits_in(rows)
         rows = self._narrowing.apply(self._mend(rows) if self._mend else rows, [])
-        return identify(rows.with_row_index(), Counter()).sort("index").select(*SCHEMA, CARRIED), deletions
+        rows = identify(rows.with_row_index(), Counter()).sort("index")
+        return rows.select(*SCHEMA, pl.selectors.by_name("author_id", require_all=False), CARRIED), deletions
 
     def notes(self, ended: bool) -> list[str]:
         """What was assumed, once, and what was skipped, now and then."""

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -11,17 +10,19 @@ import polars as pl
 from burstline.posts import SECOND
 from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival, FeedOptions
 from burstline.sources.platforms import Deletions
-from burstline.sources.stream import open_stream
+from burstline.sources.stream import open_with_notices
 
 
 def replay(
     paths: list[str], options: FeedOptions, cursor: str | None, stop: threading.Event
 ) -> Iterator[Arrival]:
     """The cursor is the last post's time and id, so it still holds when a file has grown."""
-    stream = open_stream(paths, replace(options.reading, columns=True))
-    yield Arrival(NO_POSTS, Deletions(), cursor, stream.summary.notes)
+    stream, notices = open_with_notices(paths, options.reading)
+    yield Arrival(NO_POSTS, notices.for_store(), cursor, stream.summary.notes)
     batches = stream.batches(MOST, carried=True)
     if cursor:
+        for edits in filter(None, map(notices.edits_among, stream.batches(MOST))):
+            yield Arrival(NO_POSTS, Deletions(edits=edits), cursor, [])
         batches = _after(batches, cursor)
     if options.speed:
         batches = _paced(batches, options.speed, stop)
@@ -30,7 +31,7 @@ def replay(
             return
         if len(posts):
             cursor = f"{posts['time'].to_physical()[-1]} {posts['id'][-1]}"
-        yield Arrival(posts, Deletions(), cursor, [])
+        yield Arrival(posts, Deletions(edits=notices.edits_among(posts)), cursor, [])
 
 
 def _after(batches: Iterator[pl.DataFrame], cursor: str) -> Iterator[pl.DataFrame]:

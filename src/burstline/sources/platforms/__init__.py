@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from burstline.sources.platforms import bluesky, mastodon, telegram, x_v1, x_v2
+from burstline.sources.platforms import bluesky, mastodon, telegram, x_notices, x_v1, x_v2
 from burstline.sources.platforms.found import Deletions, Platform, Record, inside
 from burstline.sources.platforms.tables import Adapter, adapt_table
 
@@ -18,6 +18,7 @@ _PLATFORMS: list[Platform[Any]] = [
     bluesky.JETSTREAM,
     bluesky.VIEWS,
     mastodon.PLATFORM,
+    x_notices.PLATFORM,
 ]
 
 

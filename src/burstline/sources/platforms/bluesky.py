@@ -99,16 +99,20 @@ def _read_frame(frame: _Frame, gone: Deletions) -> Post | bool:
     if commit.collection != POSTS or not commit.rkey:
         # The other statuses say that the account's server is out of step, not that it has gone.
         account = event.account
-        if account and not account.active and account.status not in ("desynchronized", "throttled"):
-            gone.authors.append(event.did)
+        if account and account.status not in ("desynchronized", "throttled"):
+            gone.account(event.did, not account.active, f"{event.time_us or iso_time(event.time):020}")
         return bool(event.time_us or event.type)
     if commit.operation == "delete":
         gone.ids.append(f"at://{event.did}/{POSTS}/{commit.rkey}")
         return True
     # Not the record's own time, which is whatever the client wrote.
     time = str(event.time_us) if event.time_us else event.time
-    edited = (event.time_us or iso_time(time)) if commit.operation == "update" else 0
-    return _post(event.did, commit.rkey, time, commit.record or _Record(), edited)
+    if commit.operation == "update":
+        gone.edit(
+            _post(event.did, commit.rkey, time, commit.record or _Record(), event.time_us or iso_time(time))
+        )
+        return True
+    return _post(event.did, commit.rkey, time, commit.record or _Record())
 
 
 def _is_notice(outer: object, inner: object) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 
@@ -36,15 +36,51 @@ class Post(Fields):
     likes: object = None
     reposts: object = None
     replies: object = None
+    author_id: str | None = None  # where notices name an account by something other than `author`
+
+
+class Edit(NamedTuple):
+    """A post's new wording."""
+
+    id: str
+    edited: int  # above 0, and greater in a later version
+    text: str
+    links: list[str] | None
+    local_id: str | None
+
+
+class Standing(NamedTuple):
+    """That an account has gone, or is back."""
+
+    author: str
+    gone: bool
+    time: str  # only ever compared with the same platform's
+    matter: str  # an account can be away for several reasons, each with its own end
 
 
 @dataclass
 class Deletions:
-    """What a platform has reported as gone."""
+    """What a platform has reported as gone: posts, accounts, and the wordings that edits replace."""
 
     ids: list[str] = field(default_factory=list)
     local_ids: list[str] = field(default_factory=list)
     authors: list[str] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    standings: list[Standing] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.ids or self.local_ids or self.authors or self.edits)
+
+    def account(self, author: str, gone: bool, time: str, matter: str = "") -> None:
+        self.standings.append(Standing(author, gone, time, matter))
+        if gone:
+            self.authors.append(author)
+
+    def edit(self, post: Post) -> None:
+        """For a record that announces an edit. It is no new post, even if the first version is unknown."""
+        if post.id and post.text is not None:
+            links = None if post.links is None else post.links.split()
+            self.edits.append(Edit(post.id, max(post.edited, 1), post.text, links, post.local_id))
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,12 @@ def _read(status: _Status, gone: Deletions) -> Post | bool:
         gone.local_ids.append(str(status.payload))
     elif status.event in ("update", "status.update") and status.payload:
         inner = status.payload
-        return _read(
+        post = _read(
             inner if isinstance(inner, _Status) else msgspec.json.decode(str(inner), type=_Status), gone
         )
+        if status.event == "update" or not isinstance(post, Post):
+            return post
+        gone.edit(post)
     if status.event:
         return True
     original = status.reblog or status

@@ -77,8 +77,10 @@ def _twarc(column: Column) -> dict[str, pl.Expr]:
     prefix = pl.when(bare).then(pl.format("RT @{}: ", column("retweeted_username", "retweeted_user_id")))
     urls = column("entities.urls")  # older versions keep X's objects, which hold other addresses too
     expanded = urls.str.extract_all(r'"expanded_url": ?"[^"]*').list.join(" ").replace("", None)
+    first = pl.coalesce(column("edit_history_tweet_ids").str.extract(r"(\d+)"), column("id"))
+    edit = pl.when(column("id") != first).then(column("id"))
     return {
-        "id": pl.coalesce(column("edit_history_tweet_ids").str.extract(r"(\d+)"), column("id")),
+        "id": first,
         "time": column("created_at"),
         "author": column("author.username", "author_id"),
         "text": prefix.fill_null("") + text,
@@ -87,7 +89,9 @@ def _twarc(column: Column) -> dict[str, pl.Expr]:
         "repost_of": _whole(repost),
         "reply_to": _whole(column("referenced_tweets.replied_to.id")),
         "links": links_in(pl.coalesce(expanded, urls)),
-        "edited": column("id").cast(pl.Int64, strict=False),
+        "local_id": edit,
+        "edited": edit.cast(pl.Int64, strict=False).fill_null(0),
+        "author_id": _whole(column("author_id")),
     }
 
 
@@ -113,6 +117,7 @@ def _twint(column: Column) -> dict[str, pl.Expr]:
         "url": column("link"),
         "repost_of": _whole(column("retweet_id")),
         "links": links_in(column("urls")),
+        "author_id": _whole(column("user_id")),
     }
 
 
@@ -177,6 +182,9 @@ def _reddit(column: Column) -> dict[str, pl.Expr]:
     built = pl.when(comment).then(thread + "/_/" + bare).otherwise(bare)
     link = column("url")
     text = pl.concat_str(kept("title"), kept("selftext", "body"), separator="\n\n", ignore_nulls=True)
+    # Reddit has no notices. A later copy says that the post has gone, and is its last version.
+    gone = column("selftext", "body").is_not_null() & kept("selftext", "body").is_null()
+    edited = column("edited").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).fill_null(0)
     return {
         "id": pl.when(comment).then("t1_" + bare).otherwise("t3_" + bare),
         "time": column("created_utc"),
@@ -186,7 +194,7 @@ def _reddit(column: Column) -> dict[str, pl.Expr]:
         "repost_of": column("crosspost_parent"),
         "reply_to": column("parent_id", "link_id"),
         "links": links_in(pl.when(~link.str.contains(r"reddit\.com/r/\w+/comments/")).then(_unescaped(link))),
-        "edited": column("edited").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).fill_null(0),
+        "edited": pl.when(gone).then(2**62).otherwise(edited),
     }
 
 

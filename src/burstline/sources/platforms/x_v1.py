@@ -92,6 +92,7 @@ def _read(tweet: _Tweet, gone: Deletions) -> Post | bool:
         tweet.favorite_count,
         tweet.retweet_count,
         tweet.reply_count,
+        tweet.user.id_str if tweet.user else tweet.user_id_str,
     )
 
 

@@ -77,6 +77,7 @@ def _read(tweet: _Tweet, _: Deletions) -> Post | bool:
         counts.get("like_count"),
         counts.get("retweet_count", counts.get("repost_count")),
         counts.get("reply_count"),
+        str(tweet.author_id) if tweet.author_id else None,
     )
 
 
