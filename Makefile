@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv. PYTHON picks the interpreter (3.11 to 3.13).
+# Each target sets up what it needs in .venv. PYTHON picks the interpreter (3.11 to 3.15).
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt

@@ -18,6 +18,7 @@ class Method:
     options: tuple[str, ...]  # the fields of `Settings` that only some methods take
     stories: bool = False  # it takes a post at a time and gives each a story; otherwise it works by window
     confirmed: Confirmed = Confirmed.STAYS
+    phrases: bool = True  # it uses Wikipedia's phrases, to detect events or to name them
 
 
 _TWEVENT = ("window", "subwindows", "neighbours", "tau")
@@ -32,6 +33,6 @@ METHODS = {
         stories=True,
         confirmed=Confirmed.LEADS,
     ),
-    "edcow": Method("edcow.driver:EdcowDriver", ("window",)),
+    "edcow": Method("edcow.driver:EdcowDriver", ("window",), phrases=False),
 }
 DEFAULT_METHOD = "fused"

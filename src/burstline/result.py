@@ -16,6 +16,7 @@ from burstline.output.outcome import Outcome
 from burstline.output.paths import check_paths, is_report
 from burstline.settings import Settings, require_assignments, zone
 from burstline.sources.origin import ChangedError
+from burstline.system.forks import require_threads
 from burstline.wording import counted, period
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ class Result(Outcome):
         """A row per post of the input: id, story and novelty (higher is newer). For streaming methods."""
         from burstline.output.assignments import assignments
 
+        require_threads()
         require_assignments(self.settings.method)
         return assignments(self.stream, self.placements)
 
@@ -73,6 +75,7 @@ class Result(Outcome):
 
         A report always has the ongoing topics.
         """
+        require_threads()
         check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths], [path])
         if is_report(path):
             from burstline.output import report
@@ -87,6 +90,7 @@ class Result(Outcome):
         return [_totals(read, len(self), len(self.ongoing), self.settings), *read.notes, *self.notes]
 
     def _rows(self, ongoing: bool) -> list[Event]:
+        require_threads()
         return [*self.events, *self.ongoing] if ongoing else self.events
 
     def __repr__(self) -> str:

@@ -6,7 +6,7 @@ Nothing heavy is imported here, so that the command line can show its help at on
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -20,6 +20,7 @@ DEFAULT_NEW_PAGE_VIEWS = 1000
 DEFAULT_MIRROR = "https://dumps.wikimedia.org"
 DEFAULT_KEEP = "1d"
 
+_FOR_PAGE_VIEWS = ("project", "new_page_views", "mirror", "contact")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -114,6 +115,21 @@ class Settings:
         if self.rank not in (None, "size", "users"):
             raise BurstlineError(f"There is no ranking {self.rank!r}. Give --rank size or users.")
         _require(self.new_page_views, "new_page_views", 0)
+
+
+def require_effect(settings: Settings, given: Collection[str] = (), *, live_views: bool = False) -> None:
+    """Refuse options that would do nothing. `given` names any that were set, even if to their defaults."""
+    if live_views or settings.pageview_paths:
+        return
+    changed = [
+        name for name in _FOR_PAGE_VIEWS if getattr(settings, name, None) != getattr(Settings, name, None)
+    ]
+    if idle := [name for name in _FOR_PAGE_VIEWS if name in given or name in changed]:
+        raise BurstlineError(f"{flag(idle[0])} is for page views. Add --pageviews, or leave it out.")
+    if settings.wiki is not None and not METHODS[settings.method].phrases:
+        raise BurstlineError(
+            f"--wiki does not apply to the {settings.method} method without page views. Leave it out."
+        )
 
 
 def require_assignments(method: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import fields
@@ -60,6 +61,10 @@ def test_help_imports_nothing_heavy():
         (["detect", "p.csv", "-o", "a.csv", "--posts", "a.csv"], "twice"),
         (["demo", "--posts", "absent/a.csv"], "no folder"),
         (["demo", "--seed", "-1"], "--seed"),
+        (["detect", "p.csv", "--project", "en"], "--project is for page views"),
+        (["detect", "p.csv", "--new-page-views", "5"], "--new-page-views is for page views"),
+        (["watch", "p.csv", "--db", "a.db", "--project", "fr"], "--project is for page views"),
+        (["watch", "p.csv", "--db", "a.db", "--mirror", "http://127.0.0.1"], "--mirror is for page views"),
     ],
 )
 def test_a_mistake_gets_one_line_before_any_work(detect_with, capsys, args, cause):
@@ -113,3 +118,24 @@ def test_a_console_without_unicode_gets_question_marks(pytestconfig):
     command = [sys.executable, "-c", PREPARED, "detect", "p.csv"]
     environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
     assert b"Fire ?" in subprocess.check_output(command, env=environment, cwd=pytestconfig.rootpath)
+
+
+def test_redirected_output_is_utf_8_whatever_the_systems_code_page(pytestconfig):
+    command = [sys.executable, "-c", PREPARED, "detect", "p.csv"]
+    environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONIOENCODING": ""}
+    assert "Fire 火" in subprocess.check_output(command, env=environment, cwd=pytestconfig.rootpath).decode()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs signals")
+def test_a_terminated_command_leaves_no_temporary_files(tmp_path):
+    program = """
+import signal, tempfile, burstline, burstline.cli
+def detect(source, **options):
+    burstline.folder = tempfile.TemporaryDirectory()
+    signal.raise_signal(signal.SIGTERM)
+burstline.detect = detect
+burstline.cli.program()
+"""
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", program, "detect", "p.csv"], env=environment)
+    assert (done.returncode, list(tmp_path.iterdir())) == (-signal.SIGTERM, [])

@@ -4,7 +4,8 @@ import pytest
 from burstline.kernels import cache
 
 
-def test_a_table_is_built_once_and_again_if_damaged(tmp_path, monkeypatch):
+@pytest.mark.parametrize("damage", [lambda data: data[:400], lambda data: b"", lambda data: data[:-1] + b"!"])
+def test_a_table_is_built_once_and_again_if_damaged(tmp_path, monkeypatch, damage):
     monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
     builds = []
 
@@ -18,9 +19,9 @@ def test_a_table_is_built_once_and_again_if_damaged(tmp_path, monkeypatch):
     build.__module__ = "burstline.kernels.arrays"
     assert load() == load() == [list(range(100)), [[1, 0], [0, 1]]]
     assert len(builds) == 1
-    (path,) = (tmp_path / "tables").iterdir()
-    path.write_bytes(path.read_bytes()[:400])
-    assert load()[1] == [[1, 0], [0, 1]]
+    (path,) = (tmp_path / "tables").glob("*.arrays")
+    path.write_bytes(damage(path.read_bytes()))
+    assert load()[1] == load()[1] == [[1, 0], [0, 1]]
     assert len(builds) == 2
 
 

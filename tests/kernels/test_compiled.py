@@ -36,6 +36,24 @@ def own():
 
 print(stepped(own()), len(stepped.stats.cache_hits))
 """
+NO_ROOM = """
+import resource
+import numpy as np
+from burstline import BurstlineError
+from burstline.kernels.cache import cached_arrays
+from burstline.user import stepped
+
+def build():
+    return [np.arange(1000)]
+
+build.__module__ = "burstline.user"
+resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+for work in (lambda: stepped(0), lambda: cached_arrays("table", build)):
+    try:
+        work()
+    except BurstlineError as error:
+        print(error)
+"""
 
 
 def test_an_inner_function_runs_as_python():
@@ -47,19 +65,49 @@ def test_an_inner_function_runs_as_python():
         vector(np.arange(4))
 
 
-def test_kernels_are_kept_apart_from_the_hosts_until_an_import_changes(tmp_path):
+@pytest.fixture
+def host(tmp_path):
+    """Runs a program that uses a kernel, and gives its result and its hits in the cache."""
     package = tmp_path / "burstline"
     unneeded = shutil.ignore_patterns("__pycache__", "data", "static")
     shutil.copytree(Path(burstline.__file__).parent, package, ignore=unneeded)
     (package / "user.py").write_text(USER)
-    (tmp_path / "host.py").write_text(HOST)
-    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
-    env = {**os.environ, "BURSTLINE_CACHE": str(ours), "NUMBA_CACHE_DIR": str(theirs)}
+    env = {
+        **os.environ,
+        "BURSTLINE_CACHE": str(tmp_path / "ours"),
+        "NUMBA_CACHE_DIR": str(tmp_path / "theirs"),
+    }
 
-    def result_and_hits(step):
+    def run(step=1, program=HOST):
         (package / "used.py").write_text(USED.format(step))
-        return subprocess.check_output([sys.executable, "-B", tmp_path / "host.py"], env=env).split()
+        (tmp_path / "host.py").write_text(program)
+        return subprocess.check_output(
+            [sys.executable, "-B", tmp_path / "host.py"], env=env, text=True
+        ).strip()
 
-    assert [result_and_hits(step) for step in (1, 1, 2)] == [[b"1", b"0"], [b"1", b"1"], [b"2", b"0"]]
-    for folder, module in ((ours, "user"), (theirs, "host")):
-        assert {path.name.split(".")[0] for path in folder.rglob("*.nbi")} == {module}
+    return run
+
+
+def test_kernels_are_kept_apart_from_the_hosts_until_an_import_changes(tmp_path, host):
+    assert [host(step) for step in (1, 1, 2)] == ["1 0", "1 1", "2 0"]
+    for folder, module in (("ours", "user"), ("theirs", "host")):
+        assert {path.name.split(".")[0] for path in (tmp_path / folder).rglob("*.nbi")} == {module}
+
+
+def test_damaged_code_is_compiled_again(tmp_path, host):
+    host()
+    for kind in ("nbc", "nbi"):
+        (path,) = (tmp_path / "ours").rglob(f"*.{kind}")
+        data = bytearray(path.read_bytes())
+        data[len(data) // 4] ^= 0xFF
+        path.write_bytes(data)
+        assert host() == "1 0"
+    assert host() == "1 1"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
+def test_a_full_disk_is_a_clear_error_and_leaves_no_damage(host):
+    errors = host(program=NO_ROOM).splitlines()
+    assert len(errors) == 2
+    assert all("File too large. Free some space, or set BURSTLINE_CACHE" in error for error in errors)
+    assert host() == "1 0"

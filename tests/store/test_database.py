@@ -1,8 +1,10 @@
+import os
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+import burstline
 from burstline.errors import BurstlineError
 from burstline.store import Store
 
@@ -43,3 +45,18 @@ def test_a_missing_folder_or_store_is_named(tmp_path):
         Store.open(tmp_path / "nowhere" / "a.db")
     with pytest.raises(BurstlineError, match="There is no store"):
         Store.read(tmp_path / "a.db")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs Unix permissions")
+def test_a_new_store_and_a_saved_detector_are_their_owners_alone(tmp_path):
+    umask = os.umask(0)
+    try:
+        burstline.Detector("edcow").save(tmp_path / "detector")
+        with Store.open(tmp_path / "a.db"):
+            modes = {path.name: path.stat().st_mode & 0o777 for path in tmp_path.iterdir()}
+    finally:
+        os.umask(umask)
+    assert modes == dict.fromkeys(["detector", "a.db", "a.db-wal", "a.db-shm", "a.db-lock"], 0o600)
+    (tmp_path / "a.db").chmod(0o640)
+    with Store.open(tmp_path / "a.db"):
+        assert (tmp_path / "a.db").stat().st_mode & 0o777 == 0o640

@@ -63,3 +63,20 @@ def test_a_missing_or_newer_table_is_refused(tmp_path):
         segment_text("fire", wiki=tmp_path)
     with pytest.raises(burstline.BurstlineError, match="newer"):
         segment_text("fire", wiki=table(tmp_path, "2"))
+
+
+def test_options_that_would_do_nothing_are_refused(tmp_path):
+    wiki = table(tmp_path)
+    with pytest.raises(burstline.BurstlineError, match="--wiki does not apply to the edcow"):
+        burstline.detect("posts.csv", method="edcow", wiki=wiki)
+    with pytest.raises(burstline.BurstlineError, match="--wiki does not apply to the edcow"):
+        burstline.Detector("edcow", wiki=wiki)
+    with pytest.raises(burstline.BurstlineError, match="--project is for page views"):
+        burstline.detect("posts.csv", project="fr")
+
+
+def test_an_edcow_detector_that_was_saved_with_a_table_still_loads(tmp_path):
+    detector = burstline.Detector("edcow")
+    detector._options["wiki"] = str(tmp_path)
+    detector.save(tmp_path / "saved")
+    assert burstline.Detector.load(tmp_path / "saved").settings.method == "edcow"

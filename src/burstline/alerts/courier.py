@@ -14,6 +14,7 @@ from burstline.alerts import outbox
 from burstline.alerts.messages import payload
 from burstline.alerts.options import DISCORD, JSON, SLACK, AlertOptions, Webhook
 from burstline.system.retry import Backoff, retry_seconds
+from burstline.system.sqlite import connect
 from burstline.version import __version__
 from burstline.wording import counted
 
@@ -68,7 +69,7 @@ class _Route(threading.Thread):
         super().__init__(name=_THREAD, daemon=True)
         self.webhook, self.draining = webhook, False
         self.woken, self.stopped = threading.Event(), threading.Event()
-        self._address = f"{path.resolve().as_uri()}?mode=rw"
+        self._path = path.resolve()
         self._backoff = Backoff(_FIRST_PAUSE, _LONGEST_PAUSE)
         self._unrecorded: outbox.Alert | None = None
 
@@ -94,7 +95,7 @@ class _Route(threading.Thread):
                     self.stopped.wait(self._failed(f"the store is not available ({error})"))
 
     def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self._address, 30, isolation_level=None, uri=True)
+        db = connect(self._path, "rw", 30)
         db.execute("PRAGMA secure_delete = ON")
         return db
 

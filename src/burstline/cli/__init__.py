@@ -1,6 +1,7 @@
 """The `burstline` command. Each subcommand imports what is heavy only once it runs."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -40,8 +41,11 @@ def burstline() -> None:
 
 def main(args: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Whatever the user can put right is one line."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # posts hold characters that some consoles lack
+    for stream in (sys.stdout, sys.stderr):
+        # Windows would write a file or pipe in a code page that lacks most scripts.
+        if isinstance(stream, io.TextIOWrapper):
+            redirected = not stream.isatty() and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if redirected else None, errors="replace")
     try:
         return burstline.main(args, prog_name="burstline", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:

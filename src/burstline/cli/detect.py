@@ -10,12 +10,13 @@ import burstline
 from burstline.cli.options import (
     DEFAULT_TOP,
     by_option,
+    given_options,
     output_options,
     read_options,
     scheduler_option,
     settings_options,
 )
-from burstline.settings import require_assignments
+from burstline.settings import Settings, require_assignments, require_effect
 from burstline.system import progress
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def detect(
     """
     if assignments is not None:
         require_assignments(options["method"])
+    require_effect(Settings(pageviews=options["pageviews"]), given_options())
     sources = [*inputs, *options["pageviews"]]
     options["columns"] = posts is not None
     run(lambda: burstline.detect(list(inputs), **options), sources, outputs, posts, ongoing, top, assignments)

@@ -20,6 +20,13 @@ def _option(names: str, metavar: str, about: str, **details: Any) -> Decorator:
     return click.option(*names.split(), metavar=metavar, help=about, show_default=True, **details)
 
 
+def given_options() -> set[str]:
+    """The names of those that are on the running command's line."""
+    context = click.get_current_context()
+    typed = click.core.ParameterSource.COMMANDLINE
+    return {name for name in context.params if context.get_parameter_source(name) is typed}
+
+
 def _group(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 

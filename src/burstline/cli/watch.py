@@ -11,9 +11,16 @@ from typing import Any
 
 import click
 
-from burstline.cli.options import address_options, method_options, mirror_option, read_options, spike_options
+from burstline.cli.options import (
+    address_options,
+    given_options,
+    method_options,
+    mirror_option,
+    read_options,
+    spike_options,
+)
 from burstline.errors import BurstlineError
-from burstline.settings import DEFAULT_KEEP, duration
+from burstline.settings import DEFAULT_KEEP, duration, require_effect
 
 
 @click.command()
@@ -71,8 +78,8 @@ def watch(
     SOURCE is bluesky, mastodon, - for standard input, or files to replay. The same command resumes after a
     stop or a crash.
     """
-    source_of = click.get_current_context().get_parameter_source
-    if not serve and click.core.ParameterSource.COMMANDLINE in (source_of("host"), source_of("port")):
+    given = given_options()
+    if not serve and given & {"host", "port"}:
         raise BurstlineError("--host and --port say where to serve. Add --serve, or leave them out.")
     with _stopping() as stop, ExitStack() as stack:
         from rich.console import Console
@@ -84,6 +91,7 @@ def watch(
         from burstline.sources.live import FeedOptions
 
         reading, settings = split_options(options)
+        require_effect(settings, given, live_views=pageviews is not None)
         chosen = loop.WatchOptions(
             db=db,
             keep=duration(keep),

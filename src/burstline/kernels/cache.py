@@ -1,19 +1,28 @@
-"""The folder that keeps compiled code and derived tables between runs. Deleting it only costs time."""
+"""The folder that keeps compiled code and derived tables between runs. Deleting it only costs time.
+
+A file is used only if it is sealed: an empty file beside it has its checksum in its name.
+"""
 
 import hashlib
+import io
+import mmap
 import os
 import re
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import platformdirs
+from isal.isal_zlib import crc32
 
+from burstline.errors import BurstlineError
 from burstline.kernels.arrays import Array
 
 _PACKAGES = Path(__file__).parents[2]
+_CODE = "*/*.nb[ic]"  # numba's indexes and machine code
 
 
 @cache
@@ -29,7 +38,17 @@ def cache_root() -> Path:
 
 @cache
 def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="burstline-", ignore_cleanup_errors=True)
+    try:
+        return tempfile.TemporaryDirectory(prefix="burstline-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise unwritable("any folder", error) from None
+
+
+def unwritable(folder: Path | str, error: OSError) -> BurstlineError:
+    return BurstlineError(
+        f"Cannot write the cache in {folder}: {error.strerror or error}. "
+        "Free some space, or set BURSTLINE_CACHE to another folder."
+    )
 
 
 @cache
@@ -45,14 +64,54 @@ def source_digest(module: str) -> str:
 def cached_arrays(name: str, build: Callable[[], list[Array]]) -> list[Array]:
     """The arrays that `build` makes, kept on disk for as long as its source stays the same."""
     path = cache_root() / "tables" / f"{name}-{source_digest(build.__module__)}.arrays"
-    try:
-        with path.open("rb") as file:
+    if _is_sealed(path):
+        with suppress(OSError), path.open("rb") as file:
             return [np.load(file) for _ in range(np.load(file))]
-    except (OSError, ValueError, EOFError):
-        arrays = build()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-        for array in (np.array(len(arrays)), *arrays):
-            np.save(draft, array)
-    Path(draft.name).replace(path)
+    arrays = build()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as drafts:
+            with (draft := Path(drafts, path.name)).open("wb") as out:
+                for array in (np.array(len(arrays)), *arrays):
+                    # Not straight to the file: numpy would lose the cause of a failure, or miss it.
+                    np.save(packed := io.BytesIO(), array)
+                    out.write(packed.getbuffer())
+            path.with_name(_seal_of(draft).name).touch()
+            draft.replace(path)
+    except OSError as error:
+        raise unwritable(cache_root(), error) from None
     return arrays
+
+
+@cache
+def code_folder(module: str) -> Path:
+    """Where numba keeps a module's kernels. It runs whatever it finds there, so damaged files go first."""
+    # Numba only watches a kernel's own file. Naming the folder after its imports too keeps it fresh.
+    folder = cache_root() / "code" / source_digest(module)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in folder.glob(_CODE):
+            if not _is_sealed(path):
+                path.unlink(missing_ok=True)
+    except OSError as error:
+        raise unwritable(cache_root(), error) from None
+    return folder
+
+
+def seal_code(module: str) -> None:
+    """Numba has just added to the module's folder."""
+    for path in code_folder(module).glob(_CODE):
+        with suppress(OSError, ValueError):  # a file that stays unsealed is only compiled again
+            _seal_of(path).touch()
+
+
+def _seal_of(path: Path) -> Path:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return path.with_name(f"{path.name}.{crc32(content):08x}")
+
+
+def _is_sealed(path: Path) -> bool:
+    try:
+        return _seal_of(path).exists()
+    except (OSError, ValueError):  # missing or empty
+        return False

@@ -4,6 +4,8 @@ A kernel sees arrays and numbers only, and allocates nothing: its Python caller 
 reference counting, which would otherwise dominate the inner loops, and halves the time to compile.
 """
 
+import sys
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -13,7 +15,7 @@ from llvmlite import ir
 from numba.core import event  # numba's documented Event API
 from numba.extending import intrinsic, register_jitable
 
-from burstline.kernels.cache import cache_root, source_digest
+from burstline.kernels.cache import cache_root, code_folder, seal_code, unwritable
 from burstline.system import progress
 
 T = TypeVar("T")
@@ -29,8 +31,7 @@ signed = cast(Callable[[Any], int], np.int64)
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep the result on disk."""
-    # Numba only watches a kernel's own file. Naming the folder after its imports too keeps it fresh.
-    folder = cache_root() / "code" / source_digest(function.__module__)
+    folder = code_folder(function.__module__)
     # Numba reads this setting as it decorates, so the rest of the program keeps its own.
     before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
@@ -76,13 +77,33 @@ choose: Callable[[Any, T, T], T] = intrinsic(_choose)
 """`yes if condition else no`, in the type of `yes`. It is never made a branch, which chance would upset."""
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
+_unsealed = threading.local()  # `module` is that of the kernel that this thread has just compiled
+
+
+class _Compiling(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("burstline."):
             progress.report("Compiling for this machine (first run only)")
 
     def on_end(self, ended: Any) -> None:
+        dispatcher = ended.data["dispatcher"]
+        if dispatcher.stats.cache_path and dispatcher.py_func.__module__.startswith("burstline."):
+            # An error that the caller is in the middle of handling is no failure to save.
+            _unsealed.module, _unsealed.handled = dispatcher.py_func.__module__, sys.exception()
+
+
+class _Saving(event.Listener):  # type: ignore[misc]
+    """Numba saves a kernel between compiling it and letting go of the compiler's lock."""
+
+    def on_start(self, started: Any) -> None:
         pass
 
+    def on_end(self, ended: Any) -> None:
+        if module := vars(_unsealed).pop("module", None):
+            if isinstance(error := sys.exception(), OSError) and error is not _unsealed.handled:
+                raise unwritable(cache_root(), error) from None
+            seal_code(module)
 
-event.register("numba:compile", _Announcer())
+
+event.register("numba:compile", _Compiling())
+event.register("numba:compiler_lock", _Saving())

@@ -10,7 +10,7 @@ from burstline.events import ONGOING, Event
 from burstline.result import Result
 from burstline.run.parallel.groups import Search, divide, spooled
 from burstline.run.search import Replay, find
-from burstline.settings import ReadOptions, Settings
+from burstline.settings import ReadOptions, Settings, require_effect
 from burstline.sources import Source, Stream, open_stream
 from burstline.system.shelf import held
 from burstline.system.workers import in_parallel
@@ -23,6 +23,7 @@ def detect(source: Source, **options: Any) -> Result:
     The options are those of `burstline detect`, such as method="twevent", window="1h" or since="2024-03-01".
     """
     reading, settings = split_options(options)
+    require_effect(settings)
     if settings.scheduler is not None:
         from burstline.run.parallel.remote import find_remotely
 

@@ -21,6 +21,7 @@ from burstline.sources.inputs import Inputs, Source, items_of
 from burstline.sources.origin import Origin, has_pipe
 from burstline.sources.spool import Sorter, Spool
 from burstline.sources.table import CHOSEN, MARK, Override, Wanted, wanted_columns
+from burstline.system.forks import require_threads
 from burstline.wording import counted
 
 _DEFAULTS = ReadOptions()
@@ -135,6 +136,7 @@ def _among(parts: Iterable[pl.DataFrame], ids: pl.Series) -> pl.DataFrame:
 def _read(
     source: Source, options: ReadOptions, wanted: Wanted, *, for_store: bool = False
 ) -> tuple[Iterable[pl.DataFrame], InputSummary, Inputs]:
+    require_threads()
     narrowing, inputs, sorter = Narrowing(options), Inputs(options, wanted), Sorter()
     for rows in inputs.read(source):
         sorter.add(rows)

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from burstline.kernels.hashing import hash_texts
 from burstline.store.migrations import migrate
 from burstline.store.schema import APPLICATION_ID, SCHEMA, VERSION
 from burstline.system.paths import expanded
+from burstline.system.sqlite import connect
 
 _PATIENCE = 30  # seconds to wait for another connection's transaction
 _PART = 1 << 24  # bytes of a snapshot in one row
@@ -44,8 +45,9 @@ class Store:
         with ExitStack() as stack:
             stack.enter_context(_explaining(path))
             is_new = not os.path.lexists(path)
+            _create_private(path)
             discard = stack.enter_context(ExitStack())  # runs once the files are closed
-            db = stack.enter_context(closing(_connect(path, "rwc")))
+            db = stack.enter_context(closing(connect(path, "rwc", _PATIENCE)))
             _is_store(db, path)  # before anything is written to or beside someone else's file
             stack.enter_context(_locked(path))
             db.executescript(_WRITING)
@@ -66,7 +68,7 @@ class Store:
             raise BurstlineError(f"There is no store {path}. Give the --db that `burstline watch` named.")
         with ExitStack() as stack:
             stack.enter_context(_explaining(path))
-            db = stack.enter_context(closing(_connect(path, "ro")))
+            db = stack.enter_context(closing(connect(path, "ro", _PATIENCE)))
             db.execute("BEGIN")
             if not _is_store(db, path):
                 raise _foreign(path)
@@ -122,8 +124,10 @@ def listed(values: object) -> str:
     return msgspec.json.encode(values).decode()
 
 
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.as_uri()}?mode={mode}", _PATIENCE, isolation_level=None, uri=True)
+def _create_private(path: Path) -> None:
+    """SQLite would let every account read a new file. Its logs take the permissions that the file has."""
+    with suppress(OSError):  # it exists, or opening it will fail and say why
+        path.touch(0o600, exist_ok=False)
 
 
 def _is_store(db: sqlite3.Connection, path: Path) -> bool:
@@ -159,7 +163,8 @@ def _discarded_if_unused(db: sqlite3.Connection, path: Path, later: ExitStack) -
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
     """SQLite's own lock on an empty file works on every system, and ends with the process."""
-    with closing(sqlite3.connect(f"{path}-lock", 0, isolation_level=None)) as lock:
+    _create_private(lock_path := Path(f"{path}-lock"))
+    with closing(connect(lock_path, "rwc", 0)) as lock:
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:

@@ -14,14 +14,18 @@ from burstline.system.paths import expanded
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once it is complete."""
+def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is complete.
+
+    It gets the permissions of the file that it replaces. A new one that is `private` is its owner's alone.
+    """
     with explaining(path):
         target = destination(path)
         # Not tempfile: its files are private to their owner, whatever the umask says.
         partial = target.with_name(f".burstline-{secrets.token_hex(8)}.part")
         try:
-            with partial.open("xb") as file:
+            mode = 0o600 if private or target.exists() else 0o666
+            with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 if target.exists():
                     partial.chmod(target.stat().st_mode)
                 yield file

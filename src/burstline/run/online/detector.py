@@ -24,7 +24,9 @@ from burstline.run.online import snapshot
 from burstline.run.online.arrivals import Arrivals, Update, read_update
 from burstline.run.online.clock import LATENESS, NEVER
 from burstline.run.online.edits import WORDING, Edits
+from burstline.settings import require_effect
 from burstline.sources.cleaning.narrow import Narrowing
+from burstline.system.forks import require_threads
 from burstline.text.words import WordReader
 from burstline.wording import counted
 
@@ -50,6 +52,8 @@ class Detector:
             )
         self._options = {"method": method, **options}
         self._reading, self.settings = split_options(self._options)
+        require_effect(self.settings)
+        require_threads()
         self._ongoing, self._finished = ongoing, False
         self._arrivals, self._reader = Arrivals(), WordReader(self.settings.lang)
         self._detector = driver_for(self.settings).detector()
@@ -62,6 +66,7 @@ class Detector:
         Each replaces the earlier one with its id, and those whose ids are in its `absorbed`. Posts of the
         latest instant count once a later post has come. A post up to 15 minutes late counts as arriving now.
         """
+        require_threads()
         rows, late = read_update(posts, self._reading), self.late
         settled = self.add(rows if rows["time"].is_sorted() else rows.sort("time", maintain_order=True))
         if self.late > late:
@@ -73,16 +78,19 @@ class Detector:
 
     def add(self, posts: pl.DataFrame) -> bool:
         """Take posts with the columns of `read_posts`, in order of arrival. Return whether any counts yet."""
+        require_threads()
         if self._finished:
             raise BurstlineError("This Detector has finished. Make a new one, or load one saved earlier.")
         return self._take(self._arrivals.add(posts))
 
     def changes(self, *, new_only: bool = False) -> list[Event]:
         """The events that are new or changed since they were last returned. `new_only` costs far less."""
+        require_threads()
         return self._events(self._detector.changes(new_only=new_only))
 
     def forget(self, ids: Sequence[str] = (), authors: Sequence[str] = ()) -> None:
         """Blank the text, links and author of deleted posts. Their ids stay, and so do the counts."""
+        require_threads()
         if ids or authors:
             self._arrivals.forget(ids, authors)
             self._detector.forget(ids, authors)
@@ -119,6 +127,7 @@ class Detector:
 
     def finish(self) -> list[Event]:
         """End the stream, and return the events that are still owed."""
+        require_threads()
         self._take(self._arrivals.add(SCHEMA.to_frame(), ended=True))
         found, self._finished = NOTHING if self._finished else self._detector.finish(), True
         return self._events(found)
@@ -141,6 +150,8 @@ class Detector:
     def load(cls, path: str | PathLike[str] | BinaryIO) -> "Detector":
         """A detector that goes on exactly as the saved one would have."""
         with snapshot.reading(_place(path)) as (facts, state):
+            if not METHODS[facts["options"]["method"]].phrases:  # 0.1.0 took a table that it did not use
+                facts["options"].pop("wiki", None)
             loaded = cls(ongoing=facts["ongoing"], **facts["options"])
             loaded._finished = facts["finished"]
             loaded._detector.restore(state)

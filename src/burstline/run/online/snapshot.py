@@ -17,6 +17,7 @@ from burstline.errors import BurstlineError
 from burstline.kernels.arrays import Array
 from burstline.run.online.upgrade import upgraded
 from burstline.system.atomic import replacing
+from burstline.system.forks import require_threads
 from burstline.system.paths import expanded
 from burstline.system.workers import in_parallel
 
@@ -38,8 +39,9 @@ _DAMAGE = (
 
 
 def write(place: Path | BinaryIO, facts: dict[str, Any], state: State) -> None:
+    require_threads()
     arrays, pieces = {}, {}
-    opening = replacing(place) if isinstance(place, Path) else nullcontext(place)
+    opening = replacing(place, private=True) if isinstance(place, Path) else nullcontext(place)
     with opening as file, zipfile.ZipFile(file, "w") as archive:
         for name, part in state.items():
             if isinstance(part, np.ndarray):
@@ -55,6 +57,7 @@ def write(place: Path | BinaryIO, facts: dict[str, Any], state: State) -> None:
 @contextmanager
 def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
     """The facts and state that were written. If the caller cannot use them, that too is damage."""
+    require_threads()
     path = place if isinstance(place, Path) else "The snapshot"
     try:
         with zipfile.ZipFile(expanded(place) if isinstance(place, Path) else place) as archive:

@@ -209,7 +209,8 @@ def cursor_of(store: Store, feed_name: str) -> str | None:
 
 def _detector_options(settings: Settings) -> dict[str, Any]:
     """Those that were given, with each length of time spelled one way."""
-    names = ("method", "timezone", "lang", "wiki", *METHODS[settings.method].options)
+    method = METHODS[settings.method]
+    names = ("method", "timezone", "lang", *["wiki"] * method.phrases, *method.options)
     given = {name: value for name in names if (value := getattr(settings, name)) is not None}
     for name in given.keys() & {"window", "deferral"}:
         given[name] = f"{duration(given[name]).total_seconds():.0f}s"
@@ -218,6 +219,8 @@ def _detector_options(settings: Settings) -> dict[str, Any]:
 
 def _require_same(store: Store, options: dict[str, Any]) -> None:
     stored = store.get("settings")
+    if not METHODS[stored["method"]].phrases:  # 0.1.0 noted a table that it did not use
+        stored.pop("wiki", None)
     for field in fields(Settings):
         if (value := stored.get(field.name)) != options.get(field.name):
             was = f"without {flag(field.name)}" if value is None else f"with {flag(field.name)} {value}"
