@@ -115,6 +115,20 @@ def test_a_dead_webhook_or_a_refused_message_holds_up_no_other_and_loses_nothing
     assert (hook.got[-1]["id"], queued(store)) == ("c", ["a", "b"])
 
 
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [(DISCORD, 404), (DISCORD, 401), (SLACK, 403), (SLACK, 404), (SLACK, 410), (PLAIN, 410)],
+)
+def test_a_webhook_that_is_gone_is_not_asked_again_and_its_alerts_are_kept(store, hook, caplog, path, status):
+    hook.answers = [status]
+    report(store, hook.options(path), [news("a"), news("b", 1)])
+    deliver(store, hook.options(path))
+    assert (len(hook.tries), queued(store)) == (1, ["a", "b"])
+    assert f"answered {status}" in caplog.text
+    assert "did not get 2 alerts" in caplog.text
+    assert "s3cret" not in caplog.text
+
+
 def test_text_is_read_when_it_is_sent(store, hook):
     report(store, hook.options(), [news("a", headline="regretted"), news("b", headline="regretted")])
     events.write_body(store.db, news("a", headline="another post"))

@@ -15,6 +15,7 @@ import pytest
 from burstline.cli import main
 from burstline.evaluation.simulate import simulate
 from tests.servers.jetstream import JetstreamServer, account_deleted, commit
+from tests.servers.mastodon import TOKEN, MastodonServer, status
 
 
 @pytest.fixture(scope="module")
@@ -34,10 +35,15 @@ def webhook():
                 self.send_response(204)
                 self.end_headers()
 
+        def do_HEAD(self):
+            server.agents.append(self.headers["User-Agent"])
+            self.send_error(403)
+
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.agents = []
         server.ids, server.url = [], f"http://127.0.0.1:{server.server_port}/secret-path"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -98,7 +104,9 @@ def test_the_windowed_methods_run_live(tmp_path, stream, capsys, method):
 
 def test_a_failing_page_view_server_does_not_stop_detection(tmp_path, stream, webhook):
     db = tmp_path / "live.db"
-    assert run("watch", stream, "--db", db, "--pageviews", "live", "--mirror", webhook.url) == 0
+    views = "--pageviews", "live", "--mirror", webhook.url, "--contact", "me@example.org"
+    assert run("watch", stream, "--db", db, *views) == 0
+    assert "(me@example.org)" in webhook.agents[0]
     assert outputs(tmp_path, "export", "--db", db) == outputs(tmp_path, "detect", stream)
 
 
@@ -138,12 +146,33 @@ def test_bluesky_is_followed_through_a_stop_and_deletions(tmp_path, number):
         assert b"number3x" in db.read_bytes()
 
         notices = [commit(now + 30, "user3", "key3", operation="delete"), account_deleted(now + 31, "user25")]
-        server.publish(posts[20:] + notices)
+        edit = commit(now + 29, "user7", "key7", "A candle", "update")
+        server.publish([*posts[20:], edit, *notices])
         with watching(*words) as process:
             wait_for(db, "SELECT count(*) = 30 AND sum(deleted) = 2 FROM posts")
             process.send_signal(number)
             assert process.wait(30) == 0
-    assert [i for i in range(30) if f"number{i}x".encode() not in db.read_bytes()] == [3, 25]
+    assert [i for i in range(30) if f"number{i}x".encode() not in db.read_bytes()] == [3, 7, 25]
+    assert b"A candle" in db.read_bytes()
+
+
+def test_mastodon_is_followed_by_hashtag_through_edits_a_deletion_and_an_outage(tmp_path, monkeypatch):
+    monkeypatch.setenv("MASTODON_TOKEN", TOKEN)
+    db, edited = tmp_path / "live.db", {"edited_at": "2024-05-01T12:05:00Z"}
+    with MastodonServer(disabled=[("live_feeds", "local"), ("live_feeds", "remote")]) as server:
+        for number in (1, 2):
+            server.send("update", status(number, f"regretted{number}", tags=["ferry"]), "ferry")
+        with watching("mastodon", "--url", server.url, "--hashtag", "ferry", "--db", db) as process:
+            wait_for(db, "SELECT count(*) = 2 FROM posts")
+            for number in (9, 1):  # the first was never seen
+                server.send("status.update", status(number, "mended", tags=["ferry"]) | edited, "ferry")
+            server.send("delete", "2", "ferry")
+            server.timeline.append(status(3, "mended", tags=["ferry"]) | edited)
+            server.drop("ferry")
+            wait_for(db, "SELECT group_concat(local_id, '') IN ('13', '31') FROM posts WHERE text = 'mended'")
+            process.terminate()
+            assert process.wait(30) == 0
+    assert b"regretted" not in db.read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -152,6 +181,8 @@ def test_bluesky_is_followed_through_a_stop_and_deletions(tmp_path, number):
         (["--speed", "fast"], "not a pace"),
         (["--speed", "0x"], "not a pace"),
         (["--keep", "soon"], "not a length of time"),
+        (["--contact", "me@example.org"], "Add --pageviews live"),
+        (["--hashtag", "news"], "watch mastodon"),
         (["--mute", "football"], "Give --alert URL"),
     ],
 )

@@ -14,11 +14,35 @@ PATHS = {1: "/subscribe", 2: "/xrpc/network.bsky.jetstream.subscribeEvents"}
 KIND = "network.bsky.jetstream.subscribeEvents#"
 
 
-def commit(time_us, author, key, text=None, operation="create"):
-    fields = {"operation": operation, "collection": POSTS, "rkey": key}
+def iso(time_us):
+    return f"{datetime.fromtimestamp(0, UTC) + timedelta(microseconds=time_us):%Y-%m-%dT%H:%M:%S.%fZ}"
+
+
+def tid(time_us):
+    """The key of a record, or the revision of an account, that is made at this time."""
+    return "".join("234567abcdefghijklmnopqrstuvwxyz"[time_us << 10 >> bit & 31] for bit in range(60, -1, -5))
+
+
+def commit(time_us, author, key, text=None, operation="create", written=None):
+    fields = {"rev": tid(time_us), "operation": operation, "collection": POSTS, "rkey": key}
     if operation != "delete":
-        fields["record"] = {"$type": POSTS, "text": text, "createdAt": "2001-01-01T00:00:00Z"}
+        fields["record"] = {"$type": POSTS, "text": text, "createdAt": iso(written or time_us)}
     return {"did": f"did:plc:{author}", "time_us": time_us, "kind": "commit", "commit": fields}
+
+
+def imported(event, time_us):
+    """The event with a time that the server's operator has imported. Cursors go by when it was seen."""
+    return event | {"seen": event["time_us"], "time_us": time_us}
+
+
+def resync(time_us, author, posts):
+    """What only version 2 sends when it reads an account anew: a notice, then each (time, text) as new."""
+    rev = tid(max(written for written, _ in posts))
+    events = [{"did": f"did:plc:{author}", "time_us": time_us, "kind": "sync", "sync": {"rev": rev}}]
+    for written, text in posts:
+        events.append(commit(time_us, author, tid(written), text, written=written))
+        events[-1]["commit"]["rev"] = rev
+    return [event | {"version": 2} for event in events]
 
 
 def account_deleted(time_us, author):
@@ -28,10 +52,9 @@ def account_deleted(time_us, author):
 
 def frame(event, version, seq):
     if version == 1:
-        return json.dumps(event)
-    time = datetime.fromtimestamp(0, UTC) + timedelta(microseconds=event["time_us"])
-    payload = {"$type": KIND + event["kind"], "seq": seq, "did": event["did"], "time": time.isoformat()}
-    payload |= event.get("commit") or {"account": event["account"]}
+        return json.dumps({key: value for key, value in event.items() if key != "seen"})
+    payload = {"$type": KIND + event["kind"], "seq": seq, "did": event["did"], "time": iso(event["time_us"])}
+    payload |= event.get("commit") or {event["kind"]: event[event["kind"]]}
     return json.dumps({"$type": "message", "payload": payload})
 
 
@@ -99,6 +122,9 @@ class JetstreamServer:
                         self._changed.wait(0.05)
                     continue
                 event, place = self.events[place], place + 1
-                if isinstance(event, str) or event["time_us"] >= cursor:
+                if isinstance(event, str) or (
+                    event.get("seen", event["time_us"]) >= cursor
+                    and event.get("version", 1) <= socket.version
+                ):
                     socket.send(event if isinstance(event, str) else frame(event, socket.version, place))
                     sent += 1

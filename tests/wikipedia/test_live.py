@@ -10,6 +10,7 @@ from burstline.evaluation.simulate import at
 from burstline.settings import Settings
 from burstline.wikipedia import live
 from burstline.wikipedia.download import pageviews_path
+from burstline.wikipedia.dump_server import reminders
 from tests.wikipedia.pairs import story
 
 ETNA = story("Mount Etna erupts", 98, score=10)
@@ -17,8 +18,10 @@ ETNA = story("Mount Etna erupts", 98, score=10)
 
 class Dumps(BaseHTTPRequestHandler):
     def do_HEAD(self):
+        self.server.agents.append(self.headers["User-Agent"])
         body = self.server.files.get(self.path[1:])
         self.send_response(self.server.fault or (200 if body else 404))
+        self.send_header("Retry-After", "7200")
         self.send_header("Content-Length", len(body or b""))
         self.end_headers()
         return body
@@ -36,6 +39,7 @@ def dumps(tmp_path, monkeypatch):
     """It is hour 102, and the hours up to 99 are out. Mount Etna will spike in hour 100."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Dumps) as server:
         server.files, server.fetched, server.fault, server.now, started = {}, [], None, 102, []
+        server.agents = []
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.setattr(live, "_POLL", 0.01)
         monkeypatch.setattr(live, "_SPARE", 0)
@@ -47,7 +51,8 @@ def dumps(tmp_path, monkeypatch):
                 server.files[pageviews_path(at(hour=hour))] = gzip.compress(text.encode())
 
         def follow():
-            started.append(live.LivePageviews(Settings(), tmp_path, f"http://127.0.0.1:{server.server_port}"))
+            mirror = f"http://127.0.0.1:{server.server_port}"
+            started.append(live.LivePageviews(Settings(), tmp_path, mirror, "me@example.org"))
             started[-1].start()
             return started[-1]
 
@@ -123,3 +128,26 @@ def test_the_last_of_the_disk_is_left_to_the_store(dumps, caplog, monkeypatch):
     dumps.follow()
     until(lambda: "too little room" in caplog.text)
     assert dumps.fetched == []
+
+
+def test_a_long_pause_that_the_server_asks_for_is_kept(dumps, caplog):
+    dumps.fault = 429
+    views = dumps.follow()
+    until(lambda: "120 minutes" in caplog.text)
+    time.sleep(0.3)  # many polls
+    views.stop()
+    (agent,) = dumps.agents
+    assert "(me@example.org)" in agent
+
+
+def test_hours_that_were_held_up_until_too_late_are_named(dumps, caplog):
+    dumps.fault = 403
+    dumps.follow()
+    until(lambda: "answered 403" in caplog.text)
+    dumps.now += 5
+    until(lambda: "held up for too long" in caplog.text)
+
+
+def test_only_wikimedia_without_a_contact_gets_a_reminder():
+    assert "--contact" in reminders("dumps.wikimedia.org", None)[0]
+    assert reminders("dumps.wikimedia.org", "me@example.org") == reminders("example.org", None) == []

@@ -26,6 +26,10 @@ _IDLE = 1.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 300.0
 _SPACING = {SLACK: 1.0, DISCORD: 0.5, JSON: 0.0}
 _REFUSALS = {400, 413, 422}  # of one message, which must not hold up the rest
+# Of the webhook, for good. Discord restricts those who ask again. A server of one's own may be mid-upgrade.
+_GONE = {SLACK: {403, 404, 410}, DISCORD: {401, 403, 404}, JSON: {410}}
+_YET_TO_SEND = "The %s has yet to get %s. Run the same command again to send what is left."
+_NOT_SENT = "The %s is gone or closed, and did not get %s. Give --alert one that works."
 
 # httpx logs every request's URL, and these are secrets.
 logging.getLogger("httpx").addFilter(lambda record: record.threadName != _THREAD)
@@ -47,7 +51,7 @@ class Courier:
     def stop(self, drain_seconds: float) -> None:
         """Go on sending for at most this long. What is left stays in the outbox."""
         deadline = time.monotonic() + drain_seconds
-        running = [route for route in self._routes if route.is_alive()]
+        running = [route for route in self._routes if route.is_alive() or route.is_gone]
         for route in running:
             route.draining = True
         self.wake()
@@ -58,16 +62,14 @@ class Courier:
             route.join(_IDLE)  # to record a message that is on its way
             if left := route.waiting():
                 log.warning(
-                    "The %s has yet to get %s. Run the same command again to send what is left.",
-                    route.webhook.name,
-                    counted(left, "alert"),
+                    _NOT_SENT if route.is_gone else _YET_TO_SEND, route.webhook.name, counted(left, "alert")
                 )
 
 
 class _Route(threading.Thread):
     def __init__(self, path: Path, webhook: Webhook) -> None:
         super().__init__(name=_THREAD, daemon=True)
-        self.webhook, self.draining = webhook, False
+        self.webhook, self.draining, self.is_gone = webhook, False, False
         self.woken, self.stopped = threading.Event(), threading.Event()
         self._path = path.resolve()
         self._backoff = Backoff(_FIRST_PAUSE, _LONGEST_PAUSE)
@@ -121,6 +123,16 @@ class _Route(threading.Thread):
         elif status in _REFUSALS:
             log.warning("The %s answered %d to alert %s. It is kept.", self.webhook.name, status, alert.id)
             outbox.postpone(db, self.webhook.key, alert, _LONGEST_PAUSE)
+        elif status in _GONE[self.webhook.kind]:
+            log.error(
+                "The %s answered %d, so it is gone or closed, and this run sends it nothing more. "
+                "Mend it or make a new one, and start again.",
+                self.webhook.name,
+                status,
+            )
+            self.is_gone = True
+            self.stopped.set()
+            outbox.reopen(db, self.webhook.key, alert)
         else:
             asked = retry_seconds(answer.headers.get("Retry-After"), 0)
             outbox.reopen(db, self.webhook.key, alert)

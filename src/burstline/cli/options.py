@@ -71,6 +71,8 @@ spike_options = _group(
 
 mirror_option = _option("--mirror", "URL", "The server of page views.", default=DEFAULT_MIRROR)
 
+contact_option = _option("--contact", "ADDRESS", "Your email or web address, which Wikimedia asks for.")
+
 scheduler_option = _option("--scheduler", "ADDRESS", "Run on the workers of this Dask scheduler.")
 
 by_option = _option("--by", "COLUMN", "Find events apart in each group, such as a language or community.")

@@ -13,6 +13,7 @@ import click
 
 from burstline.cli.options import (
     address_options,
+    contact_option,
     given_options,
     method_options,
     mirror_option,
@@ -27,6 +28,13 @@ from burstline.settings import DEFAULT_KEEP, duration, require_effect
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--db", metavar="FILE", help="The store.  [default: one for each source, in your data folder]")
 @click.option("--url", metavar="URL", help="The Jetstream endpoint or the Mastodon server.")
+@click.option(
+    "--hashtag",
+    "hashtags",
+    metavar="TAG",
+    multiple=True,
+    help="Follow it on Mastodon, not the public feed; repeatable.",
+)
 @click.option("--speed", metavar="FACTOR", help="Replay files at a pace such as 60x.  [default: full speed]")
 @click.option(
     "--keep",
@@ -53,6 +61,7 @@ from burstline.settings import DEFAULT_KEEP, duration, require_effect
 @click.option("--serve", is_flag=True, help="Also show the events in a browser.")
 @address_options
 @mirror_option
+@contact_option
 @spike_options
 @method_options
 @read_options
@@ -60,6 +69,7 @@ def watch(
     sources: Sequence[str],
     db: str | None,
     url: str | None,
+    hashtags: Sequence[str],
     speed: str | None,
     keep: str,
     urls: Sequence[str],
@@ -71,6 +81,7 @@ def watch(
     host: str,
     port: int,
     mirror: str,
+    contact: str | None,
     **options: Any,
 ) -> None:
     """Follow a stream, and print events as they break.
@@ -81,6 +92,10 @@ def watch(
     given = given_options()
     if not serve and given & {"host", "port"}:
         raise BurstlineError("--host and --port say where to serve. Add --serve, or leave them out.")
+    if contact is not None and not pageviews:
+        raise BurstlineError(
+            "--contact is sent with page-view downloads. Add --pageviews live, or leave it out."
+        )
     with _stopping() as stop, ExitStack() as stack:
         from rich.console import Console
 
@@ -96,10 +111,13 @@ def watch(
             db=db,
             keep=duration(keep),
             settings=settings,
-            feed=FeedOptions(url=url, speed=None if speed is None else _factor(speed), reading=reading),
+            feed=FeedOptions(
+                url=url, speed=None if speed is None else _factor(speed), reading=reading, hashtags=hashtags
+            ),
             alerts=AlertOptions(urls=urls, per_day=alerts_per_day, only=only, mute=mute),
             pageviews=pageviews is not None,
             mirror=mirror,
+            contact=contact,
         )
         under_way = None
         if serve:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from burstline.cli.options import mirror_option, spike_options
+from burstline.cli.options import contact_option, mirror_option, spike_options
 from burstline.cli.wiki_build import build
 from burstline.cli.wiki_lag import lag
 from burstline.errors import BurstlineError
@@ -22,7 +22,7 @@ def wiki() -> None:
 @click.option("--to", "end", metavar="TIME", required=True, help="The end, which is not included.")
 @click.option("-o", "--output", "folder", metavar="DIR", required=True, help="The folder for the files.")
 @mirror_option
-@click.option("--contact", metavar="ADDRESS", help="Your email or web address, which Wikimedia asks for.")
+@contact_option
 def pageviews(start: str, end: str, folder: str, mirror: str, contact: str | None) -> None:
     """Download hourly page views, about 60 MB an hour.
 

@@ -37,6 +37,8 @@ def download(
     now = datetime.now(UTC)
     try:
         with closing(DumpServer(mirror, contact)) as server:
+            for note in server.notes:
+                say(note)
             folder.mkdir(parents=True, exist_ok=True)
             progress.report("Asking for the files' sizes")
             paths = _paths(server, [hour for hour in hours if hour + HOUR <= now])

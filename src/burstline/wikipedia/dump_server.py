@@ -39,6 +39,7 @@ class DumpServer:
         self.stopped = threading.Event()
         self._host = url.host
         self._quiet_until = 0.0
+        self.notes = reminders(url.host, contact)
         self._client = httpx.Client(
             base_url=url,
             headers={"User-Agent": agent, "Accept-Encoding": "identity"},
@@ -73,14 +74,20 @@ class DumpServer:
                         return take(response)
                     cause = f"{self._host} answered {response.status_code} for {path}"
                     if response.status_code not in _PASSING:
-                        raise BurstlineError(f"{cause}. Try a --mirror, or `wiki pageviews --contact`.")
+                        raise BurstlineError(f"{cause}. Give --contact, or try a --mirror.")
                     pause = retry_seconds(response.headers.get("Retry-After"), backoff.failed())
             except httpx.RequestError as error:
                 cause, pause = f"The connection to {self._host} failed ({error})", backoff.failed()
+            self._quiet_until = max(self._quiet_until, time.monotonic() + pause)  # a live run asks again
             if pause > _LONGEST_PAUSE:
                 raise BurstlineError(
                     f"{cause}. Run the command again in {pause / 60:.0f} minutes, as it asks."
                 )
             progress.report(f"{cause}. Waiting {pause:.0f} s")
-            self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
         raise BurstlineError(f"{cause}. Run the command again later: it resumes where it stopped.")
+
+
+def reminders(host: str, contact: str | None) -> list[str]:
+    if contact or not host.endswith(".wikimedia.org"):
+        return []
+    return ["Wikimedia may block downloads that name no way to reach you. Give --contact."]

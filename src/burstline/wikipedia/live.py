@@ -11,6 +11,7 @@ from pathlib import Path
 from burstline.errors import BurstlineError
 from burstline.events import Event
 from burstline.settings import Settings
+from burstline.system.retry import Backoff
 from burstline.wikipedia.download import LATEST_PUBLICATION, fetch, pageviews_path, size_of
 from burstline.wikipedia.dump_files import HOUR, DumpFile
 from burstline.wikipedia.dump_server import DumpServer
@@ -21,7 +22,7 @@ from burstline.wikipedia.titles import language_of
 
 log = logging.getLogger("burstline")
 
-_POLL = 300.0  # seconds
+_POLL, _LONGEST_PAUSE = 300.0, 3600.0  # seconds
 _OVERDUE = 6 * HOUR  # two to three hours is usual
 _FETCHED = NEW_AFTER * HOUR + _OVERDUE  # how far back a start reaches: enough to test the newest hour
 _KEPT = 72 * HOUR  # of files and spikes, so that a restart confirms the events that are still open
@@ -30,18 +31,21 @@ _SPARE = 1 << 30  # bytes of disk that are left for the store
 
 
 class LivePageviews:
-    def __init__(self, settings: Settings, folder: Path, mirror: str) -> None:
+    def __init__(self, settings: Settings, folder: Path, mirror: str, contact: str | None = None) -> None:
         self._settings, self._folder = settings, folder
         self._language = language_of(settings.project)
-        self._server = DumpServer(mirror, None)
+        self._server = DumpServer(mirror, contact)
         self._spikes = SpikeLog(settings.new_page_views)
         self._hour = _now().replace(minute=0, second=0, microsecond=0) - _KEPT  # the next to read
+        self._first_wanted = _now() - _FETCHED + HOUR  # an earlier hour is read only if its file is here
         self._failures = 0  # at that hour
         self._top = 1.0
         self._news = threading.Event()
         self._thread = threading.Thread(target=self._follow, name="burstline-pageviews", daemon=True)
 
     def start(self) -> None:
+        for note in self._server.notes:
+            log.warning("%s", note)
         self._thread.start()
 
     def stop(self) -> None:
@@ -69,17 +73,21 @@ class LivePageviews:
         ]
 
     def _follow(self) -> None:
-        stopped = self._server.stopped
+        stopped, backoff = self._server.stopped, Backoff(_POLL, _LONGEST_PAUSE)
         with closing(self._server):
             while not stopped.is_set():
+                pause = _POLL
                 try:
-                    if self._advance():
+                    advanced = self._advance()
+                    backoff.reset()
+                    if advanced:
                         self._hour, self._failures = self._hour + HOUR, 0
                         continue
                 except Exception as error:  # whatever it is, it may pass, and detection goes on
+                    pause = backoff.failed()
                     if not stopped.is_set():
                         log.warning("Page views are held up, and will be tried again: %s", error)
-                stopped.wait(_POLL)
+                stopped.wait(pause)
 
     def _advance(self) -> bool:
         """Read the next hour or give it up. False if it has to be waited for."""
@@ -90,7 +98,7 @@ class LivePageviews:
             return self._give_up("cannot be read")
         if not file.path.exists():
             if age > _FETCHED:
-                return True
+                return self._hour < self._first_wanted or self._give_up("were held up for too long")
             if age < HOUR:
                 return False
             if (size := size_of(self._server, path)) is None:

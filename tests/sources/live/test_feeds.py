@@ -3,59 +3,21 @@ import os
 import sys
 import threading
 import time
-from types import SimpleNamespace
 
-import polars as pl
 import pytest
 
 from burstline import BurstlineError, read_posts
-from burstline.posts import HOUR, SCHEMA, SECOND
+from burstline.posts import HOUR, SECOND
 from burstline.sources.live import FeedOptions, open_feed, reconnect
 from burstline.sources.live.pump import FrameReader, pump
 from tests.servers.jetstream import JetstreamServer, account_deleted, commit
-from tests.servers.mastodon import TOKEN, MastodonServer, status
+from tests.sources.live.gather import gather, numbers
 
 NOW = time.time_ns() // 1000
 
 
-@pytest.fixture(autouse=True)
-def _quick(monkeypatch):
-    monkeypatch.setattr(reconnect, "FIRST_WAIT", 0.01)
-    monkeypatch.setenv("MASTODON_TOKEN", TOKEN)
-
-
-def gather(source, until=None, cursor=None, **options):
-    """All that comes, up to the post with the text `until`."""
-    stop = threading.Event()
-    timer = threading.Timer(30, stop.set)
-    timer.start()
-    arrivals = []
-    try:
-        for arrival in open_feed([str(source)], FeedOptions(**options), cursor, stop):
-            assert arrival.posts.schema == SCHEMA
-            arrivals.append(arrival)
-            if until in arrival.posts["text"].to_list():
-                stop.set()
-    finally:
-        timer.cancel()
-    posts = pl.concat(arrival.posts for arrival in arrivals).unique("id", maintain_order=True)
-    notices = [arrival.deletions for arrival in arrivals]
-    return SimpleNamespace(
-        posts=posts,
-        texts=posts["text"].to_list(),
-        notes=" ".join(note for arrival in arrivals for note in arrival.notes),
-        gone=[name for gone in notices for name in (*gone.ids, *gone.local_ids, *gone.authors)],
-        edits=[edit.text for gone in notices for edit in gone.edits],
-        cursor=arrivals[-1].cursor,
-    )
-
-
 def commits(count):
     return [commit(NOW - HOUR + number * SECOND, "a", f"k{number}", str(number)) for number in range(count)]
-
-
-def numbers(*bounds):
-    return list(map(str, range(*bounds)))
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -114,36 +76,6 @@ def test_a_refused_cursor_is_given_up_and_reported_as_a_gap():
 def test_a_wrong_jetstream_address_is_an_error():
     with JetstreamServer() as server, pytest.raises(BurstlineError, match="HTTP 404"):
         gather("bluesky", url=server.url() + "x")
-
-
-def test_mastodon_fills_a_gap_and_keeps_its_token_to_itself():
-    with MastodonServer([status(number, number) for number in range(1, 100)], [429, 502]) as server:
-        server.send("update", status(1, "1"))
-        server.drop()
-        server.send("update", "{")
-        server.send("status.update", status(200, "an edit"))
-        server.send("delete", "7")
-        server.send("update", status(100, "one\u2028two", "2099-01-01T00:00:00Z"))
-        got = gather("mastodon", "one\u2028two", url=server.url)
-    assert got.texts == [*numbers(1, 100), "one\u2028two"]
-    assert (got.gone, got.cursor) == (["7"], "100")
-    assert got.posts["time"].max().year < 2099
-    assert "429" in got.notes
-    assert TOKEN not in got.notes
-
-
-def test_mastodon_streams_from_the_host_that_the_instance_names():
-    with MastodonServer() as instance, MastodonServer() as streaming:
-        instance.streaming = streaming.url
-        streaming.send("update", status(1, "here"))
-        assert gather("mastodon", "here", url=instance.url).texts == ["here"]
-
-
-@pytest.mark.parametrize(("token", "cause"), [("", "needs a token"), ("wrong", "refused the token")])
-def test_mastodon_names_a_bad_token(token, cause, monkeypatch):
-    monkeypatch.setenv("MASTODON_TOKEN", token)
-    with MastodonServer() as server, pytest.raises(BurstlineError, match=cause):
-        gather("mastodon", url=server.url)
 
 
 def piped(monkeypatch, content):

@@ -39,6 +39,7 @@ class WatchOptions:
     alerts: AlertOptions = field(default_factory=AlertOptions)
     pageviews: bool = False
     mirror: str = DEFAULT_MIRROR
+    contact: str | None = None
 
 
 class Display(Protocol):
@@ -63,7 +64,7 @@ def watch(
             from burstline.wikipedia.live import LivePageviews
 
             folder = Path(f"{store.path}-pageviews")
-            pageviews = LivePageviews(options.settings, folder, options.mirror)
+            pageviews = LivePageviews(options.settings, folder, options.mirror, options.contact)
         live = Live(store, feed, options.settings, options.alerts, options.keep, pageviews)
         log.info(
             "%s %s", f"Resuming after {live.posts:,} posts in" if live.posts else "Storing in", store.path

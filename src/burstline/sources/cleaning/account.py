@@ -7,6 +7,7 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.posts import DAY
+from burstline.sources.platforms.found import OLD_POST
 from burstline.sources.table import quoted
 from burstline.wording import counted
 
@@ -57,28 +58,31 @@ class Account:
         return f"an unreadable time such as {self.unreadable_time}"
 
     def require_most(self) -> None:
-        if sum(rows.count for rows in self._skipped.values()) > sum(
+        if sum(rows.count for rows in self._faults().values()) > sum(
             rows.count for rows in self.years.values()
         ):
             raise BurstlineError(
-                f"Most of {self.name} cannot be read: it has {self._reasons()[0]}. "
+                f"Most of {self.name} cannot be read: it has {self._reasons(self._faults())[0]}. "
                 "Give each post a row with its text and a time like 2024-03-01T14:30:00Z."
             )
 
     def summary(self) -> list[str]:
-        return [*self.notes, *(f"{self.name}: skipped {reason}." for reason in self._reasons())]
+        return [*self.notes, *(f"{self.name}: skipped {reason}." for reason in self._reasons(self._skipped))]
 
-    def _reasons(self) -> list[str]:
+    def _faults(self) -> dict[str, Rows]:
+        return {reason: rows for reason, rows in self._skipped.items() if reason != OLD_POST}
+
+    def _reasons(self, skipped: dict[str, Rows]) -> list[str]:
         reasons = []
-        for reason, rows in sorted(self._skipped.items(), key=lambda item: -item[1].count):
+        for reason, rows in sorted(skipped.items(), key=lambda item: -item[1].count):
             shown = ", ".join(map(str, rows.first)) + ", ..." * (rows.count > _PLACES_SHOWN)
             where = f"{self._unit}{'s' * (rows.count > 1)} {shown}"
             reasons.append(f"{counted(rows.count, 'row')} with {reason} ({where})")
         return reasons
 
     def _stop_if_strict(self) -> None:
-        if self._strict and self._skipped:
-            place, reason = min((rows.first[0], reason) for reason, rows in self._skipped.items())
+        if self._strict and (faults := self._faults()):
+            place, reason = min((rows.first[0], reason) for reason, rows in faults.items())
             raise BurstlineError(
                 f"{self.name} has {reason} ({self._unit} {place}). Mend it, or leave out --strict to skip it."
             )

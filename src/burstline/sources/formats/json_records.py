@@ -32,10 +32,16 @@ _POST_FIELDS = [name for name in Post.__struct_fields__ if name not in COUNTS]
 
 
 def read_frames(
-    frames: Iterable[bytes], name: str = "The stream", wanted: Wanted = POST_COLUMNS
+    frames: Iterable[bytes],
+    name: str = "The stream",
+    wanted: Wanted = POST_COLUMNS,
+    before: Deletions | None = None,
 ) -> tuple[Table, Deletions]:
-    """The posts and deletions in a stream's frames. The table counts bad frames as skipped."""
-    records = Records(name, wanted)
+    """The posts and deletions in a stream's frames. The table counts bad frames as skipped.
+
+    `before` is what the last call gave, since a notice can bear on the frames that follow it.
+    """
+    records = Records(name, wanted, before)
     records.add_lines(frames, 1)
     records.skip_strays()
     return records.take("frame")
@@ -44,12 +50,13 @@ def read_frames(
 class Records:
     """Gathers the posts in records, until they are taken as a table."""
 
-    def __init__(self, name: str, wanted: Wanted) -> None:
+    def __init__(self, name: str, wanted: Wanted, before: Deletions | None = None) -> None:
         self._layout: Layout | None = None
         self._platform: Platform[Any] | None = None  # of the last record that one claimed
         self._name, self._wanted, self._chosen = name, wanted, unmapped(wanted)
         self._decoder: msgspec.json.Decoder[Any] | None = None
         self._chosen_paths: dict[str, tuple[str, ...]] = {}
+        self._gone = Deletions() if before is None else before
         self._clear()
 
     def _clear(self) -> None:
@@ -59,7 +66,7 @@ class Records:
         self._flat: list[Record] = []
         self._flat_places: list[int] = []
         self._skipped: dict[str, list[int]] = defaultdict(list)
-        self._gone = Deletions()
+        self._gone = Deletions(resync=self._gone.resync)
 
     def find_layout(self, lines: Iterable[bytes]) -> Layout | None:
         """The layout of lines that each hold one flat post, and None for any others."""
@@ -85,7 +92,7 @@ class Records:
                     post = False
                 if post is True:
                     continue
-                if post:
+                if isinstance(post, Post):
                     self._posts.append(post)
                     self._places.append(place)
                     continue
@@ -134,8 +141,8 @@ class Records:
         self, platform: Platform[Any], record: Record, place: int, wrapper: Record | None
     ) -> None:
         post = platform.read(msgspec.convert(record, platform.fields, strict=False), self._gone)
-        if post is False:
-            self._skipped[_NO_POST].append(place)
+        if post is False or isinstance(post, str):
+            self._skipped[post or _NO_POST].append(place)
             return
         if platform is not self._platform:
             self._platform = platform

@@ -4,7 +4,8 @@ import hashlib
 import os
 import sys
 import threading
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 
 from burstline.errors import BurstlineError
 from burstline.sources.live.feed import Arrival, Feed, FeedOptions
@@ -28,13 +29,15 @@ def open_feed(sources: list[str], options: FeedOptions, cursor: str | None, stop
         reader = FrameReader("Bluesky", reading)
         return Feed(live, False, pump(Jetstream(url, cursor), reader, cursor, stop))
     if live == "mastodon":
-        from burstline.sources.live.mastodon import Mastodon, not_after_now
+        from burstline.sources.live.mastodon import Mastodon
 
         if not url:
             raise BurstlineError("Mastodon has many servers. Name yours, like --url https://example.org.")
-        name = f"mastodon-{server_name(address(url, 'https', 'http'))}"
-        reader = FrameReader("Mastodon", reading, not_after_now)
-        return Feed(name, False, pump(Mastodon(url, cursor), reader, cursor, stop))
+        name, tags = f"mastodon-{server_name(address(url, 'https', 'http'))}", _hashtags(options.hashtags)
+        if tags:
+            name += "-" + hashlib.sha256(" ".join(tags).encode()).hexdigest()[:12]
+        reader = FrameReader("Mastodon", reading)
+        return Feed(name, False, pump(Mastodon(url, tags, cursor), reader, cursor, stop))
     if live:
         return Feed("stdin", False, pump(_standard_input, FrameReader("Standard input", reading), None, stop))
     paths = sorted(expanded(source).resolve() for source in sources)
@@ -53,7 +56,18 @@ def _live_source(sources: list[str], options: FeedOptions) -> str | None:
         raise BurstlineError("--encoding is for replaying files. A live source must send UTF-8.")
     if options.url is not None and live not in _SERVICES:
         raise BurstlineError("--url is for bluesky and mastodon. Leave it out, or watch one of those.")
+    if options.hashtags and live != "mastodon":
+        raise BurstlineError("--hashtag chooses Mastodon's streams. Leave it out, or watch mastodon.")
     return live
+
+
+def _hashtags(given: Sequence[str]) -> list[str]:
+    tags = sorted({unicodedata.normalize("NFKC", tag).strip().removeprefix("#").lower() for tag in given})
+    for tag in tags:
+        # Besides letters, their marks and digits, Mastodon allows these joiners.
+        if not tag or not all(unicodedata.category(c)[0] in "LMN" or c in "_\u00b7\u30fb\u200c" for c in tag):
+            raise BurstlineError(f"--hashtag {tag!r} is not one hashtag. Repeat the option for each.")
+    return tags
 
 
 def _standard_input(_: threading.Event) -> Iterator[Item]:

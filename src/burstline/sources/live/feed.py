@@ -1,6 +1,6 @@
 """What every live source hands on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ class FeedOptions:
     url: str | None = None
     speed: float | None = None  # of a replay, as a multiple of real time; None is as fast as possible
     reading: ReadOptions = field(default_factory=ReadOptions)
+    hashtags: Sequence[str] = ()  # to follow on Mastodon, in place of its public feed
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,8 @@
 """Bluesky's Jetstream, in both versions."""
 
 import threading
-import time
 from collections import deque
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from urllib.parse import SplitResult, parse_qsl, urlencode
 
 import msgspec
@@ -16,7 +14,7 @@ from burstline.errors import BurstlineError
 from burstline.posts import HOUR, MINUTE, SECOND
 from burstline.sources.live import reconnect
 from burstline.sources.live.pump import LONGEST_FRAME, Item
-from burstline.sources.live.reconnect import DroppedError, address, is_final, reconnecting, refusal
+from burstline.sources.live.reconnect import DroppedError, address, is_final, now, reconnecting, refusal, utc
 from burstline.sources.platforms.bluesky import POSTS
 from burstline.sources.platforms.found import Fields, iso_time
 
@@ -42,11 +40,16 @@ _DECODER = msgspec.json.Decoder(_Timed)
 
 
 class Jetstream:
-    """The cursor is a time, because a sequence number holds on one server only."""
+    """The cursor is a time, because a sequence number holds on one server only.
+
+    A server resumes by when it saw each frame, which never decreases. But a frame may show any time that the
+    server's operator has imported for its post. So times before the cursor or in the future are ignored.
+    """
 
     def __init__(self, url: str | None, cursor: str | None) -> None:
         self._servers = deque(address(server, "wss", "ws") for server in (SERVERS if url is None else [url]))
-        self._reached = int(cursor) if cursor else None
+        self._reached = min(int(cursor), now()) if cursor else now() - WARM_UP + _OVERLAP
+        self._has_read = bool(cursor)
         self._expired = self._has_worked = False
         self._chosen = url is not None
 
@@ -91,33 +94,28 @@ class Jetstream:
         query = [(name, value) for name, value in parse_qsl(server.query) if name != "cursor"]
         query.append(("wantedCollections" if server.path.endswith(V1) else "collections", POSTS))
         if not self._expired:
-            start = self._reached - _OVERLAP if self._reached else time.time_ns() // 1000 - WARM_UP
-            query.append(("cursor", str(start)))
+            query.append(("cursor", str(self._reached - _OVERLAP)))
         return server._replace(path=server.path or V2, query=urlencode(query)).geturl()
 
     def _read(self, socket: ClientConnection) -> Iterator[Item]:
-        resumed_from = self._reached
+        resuming = self._has_read
         while True:
             frame = socket.recv(reconnect.SILENCE, decode=False)
-            if moment := _time_of(frame):
+            moment, reached = _time_of(frame), self._reached
+            # Small steps need no look at this machine's clock, which may be slow.
+            if moment >= reached - _OVERLAP and (moment <= reached + _GAP or moment <= now() + _GAP):
                 # Version 1 moves an old cursor up without a word, so go by what comes first.
-                if resumed_from and moment > resumed_from + (0 if self._expired else _GAP):
-                    yield f"Gap in the data: no posts from {_utc(resumed_from)} to {_utc(moment)}."
-                if not 0 <= (self._reached or 0) - moment <= _OVERLAP:  # or each resumption would slip back
-                    self._reached = moment
-                self._expired, resumed_from = False, None
-            yield frame, str(self._reached) if moment else None
+                if resuming and moment > reached + (0 if self._expired else _GAP):
+                    yield f"Gap in the data: no posts from {utc(reached)} to {utc(moment)}."
+                self._reached, self._has_read = max(reached, moment), True
+                self._expired = resuming = False
+            yield frame, str(self._reached) if self._has_read else None
 
 
 def _time_of(frame: bytes) -> int:
-    """0 for a frame with no time that could serve as a cursor."""
+    """0 for a frame with no time."""
     try:
         timed = _DECODER.decode(frame)
     except (ValueError, RecursionError):
         return 0
-    moment = timed.time_us or iso_time((timed.payload or timed).time)
-    return moment if 10**15 + _OVERLAP <= moment < 10**16 else 0  # less would be read as a sequence number
-
-
-def _utc(moment: int) -> str:
-    return f"{datetime.fromtimestamp(moment // SECOND, UTC):%Y-%m-%d %H:%M:%S} UTC"
+    return timed.time_us or iso_time((timed.payload or timed).time)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from queue import Full, Queue
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import polars as pl
 
@@ -25,6 +25,7 @@ from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival
 from burstline.sources.platforms import Deletions
 from burstline.sources.table import MARK, wanted_columns
 
+T = TypeVar("T")
 Item: TypeAlias = tuple[bytes, str | None] | str
 """A frame with the cursor that resumes after it, or a note."""
 Source: TypeAlias = Callable[[threading.Event], Iterator[Item]]
@@ -39,7 +40,7 @@ def pump(
 ) -> Iterator[Arrival]:
     queue: Queue[Item | Exception | None] = Queue(2 * MOST)
     halt = threading.Event()
-    threading.Thread(target=_fill, args=(source, queue, halt), name="feed", daemon=True).start()
+    threading.Thread(target=fill, args=(source, queue, halt), name="feed", daemon=True).start()
     try:
         while not stop.is_set():
             if queue.qsize() < MOST:
@@ -65,8 +66,14 @@ def pump(
         halt.set()
 
 
-def _fill(source: Source, queue: Queue[Item | Exception | None], halt: threading.Event) -> None:
-    def put(item: Item | Exception | None) -> bool:
+def fill(
+    source: Callable[[threading.Event], Iterator[T]],
+    queue: Queue[T | Exception | None],
+    halt: threading.Event,
+) -> None:
+    """Queue the source's items, and then its error or None."""
+
+    def put(item: T | Exception | None) -> bool:
         while not halt.is_set():
             with suppress(Full):
                 queue.put(item, timeout=TICK)
@@ -94,14 +101,13 @@ def lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 class FrameReader:
-    """The file readers' parsing, a few frames at a time. `mend` suits the rows to one service."""
+    """The file readers' parsing, a few frames at a time."""
 
-    def __init__(
-        self, name: str, options: ReadOptions, mend: Callable[[pl.DataFrame], pl.DataFrame] | None = None
-    ) -> None:
-        self._name, self._options, self._mend = name, options, mend
+    def __init__(self, name: str, options: ReadOptions) -> None:
+        self._name, self._options = name, options
         self._narrowing, self._order = Narrowing(options), DateOrder(options.date_order)
         self._account = Account(name, "frame", options.strict)
+        self._notices = Deletions()
         self._said: set[str] = set()
         self._frames = self._posts = 0
         self._quiet_until = 0.0
@@ -109,7 +115,9 @@ class FrameReader:
     def read(self, frames: list[bytes]) -> tuple[pl.DataFrame, Deletions]:
         if not frames:
             return NO_POSTS, Deletions()
-        table, deletions = read_frames(frames, self._name, {**wanted_columns(self._options), MARK: []})
+        wanted = {**wanted_columns(self._options), MARK: []}
+        table, deletions = read_frames(frames, self._name, wanted, self._notices)
+        self._notices = deletions
         table.rows = table.rows.with_columns(pl.col("place") + self._frames)
         table.skipped = {reason: places + self._frames for reason, places in table.skipped.items()}
         self._frames += len(frames)
@@ -120,7 +128,7 @@ class FrameReader:
         rows = clean(table, self._options, self._account, self._order)
         self._posts += len(rows)
         deletions.edits += edits_in(rows)
-        rows = self._narrowing.apply(self._mend(rows) if self._mend else rows, [])
+        rows = self._narrowing.apply(rows, [])
         rows = identify(rows.with_row_index(), Counter()).sort("index")
         return rows.select(*SCHEMA, pl.selectors.by_name("author_id", require_all=False), CARRIED), deletions
 

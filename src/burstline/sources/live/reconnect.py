@@ -3,9 +3,11 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from urllib.parse import SplitResult, urlsplit
 
 from burstline.errors import BurstlineError
+from burstline.posts import SECOND
 from burstline.sources.live.pump import Item
 from burstline.system.retry import Backoff, retry_seconds
 
@@ -67,3 +69,11 @@ def address(url: str, secure: str, plain: str) -> SplitResult:
 
 def server_name(parts: SplitResult) -> str:
     return f"{parts.hostname}-{parts.port}" if parts.port else str(parts.hostname)
+
+
+def now() -> int:
+    return time.time_ns() // 1000
+
+
+def utc(moment: int, spelling: str = "%Y-%m-%d %H:%M:%S UTC") -> str:
+    return datetime.fromtimestamp(moment // SECOND, UTC).strftime(spelling)

@@ -1,12 +1,27 @@
 """Bluesky: Jetstream's frames in both versions, and the API's post views."""
 
+import re
+
 import msgspec
 
-from burstline.posts import MINUTE
-from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, inside, iso_time
+from burstline.posts import DAY, MINUTE, SECOND
+from burstline.sources.platforms.found import (
+    OLD_POST,
+    Deletions,
+    Fields,
+    Platform,
+    Post,
+    Record,
+    inside,
+    iso_time,
+)
 
 POSTS = "app.bsky.feed.post"
 _CLOCK_SKEW = 2 * MINUTE
+_FRESH = 15 * MINUTE
+_UNSET = 1_136_073_600 * SECOND  # 2006. No platform has older posts to import, so that clock was never set.
+_TID = re.compile(r"[2-7a-j][2-7a-z]{12}")
+_TID_DIGITS = str.maketrans("234567abcdefghijklmnopqrstuvwxyz", "0123456789abcdefghijklmnopqrstuv")
 
 
 class _Address(Fields):
@@ -36,6 +51,7 @@ class _Account(Fields):
 
 
 class _Commit(Fields):
+    rev: str | None = None
     operation: str | None = None
     collection: str | None = None
     rkey: str | None = None
@@ -91,7 +107,7 @@ def _post(did: str, key: str, time: str | None, record: _Record, edited: int = 0
     )
 
 
-def _read_frame(frame: _Frame, gone: Deletions) -> Post | bool:
+def _read_frame(frame: _Frame, gone: Deletions) -> Post | bool | str:
     event = frame.payload or frame
     if not event.did:
         return _is_notice(frame.type, event.type)
@@ -101,18 +117,44 @@ def _read_frame(frame: _Frame, gone: Deletions) -> Post | bool:
         account = event.account
         if account and account.status not in ("desynchronized", "throttled"):
             gone.account(event.did, not account.active, f"{event.time_us or iso_time(event.time):020}")
+        if event.type and event.type.endswith("#sync"):
+            gone.resync = event.did, iso_time(event.time)
         return bool(event.time_us or event.type)
     if commit.operation == "delete":
         gone.ids.append(f"at://{event.did}/{POSTS}/{commit.rkey}")
         return True
     # Not the record's own time, which is whatever the client wrote.
     time = str(event.time_us) if event.time_us else event.time
+    record = commit.record or _Record()
     if commit.operation == "update":
-        gone.edit(
-            _post(event.did, commit.rkey, time, commit.record or _Record(), event.time_us or iso_time(time))
-        )
+        gone.edit(_post(event.did, commit.rkey, time, record, event.time_us or iso_time(time)))
         return True
-    return _post(event.did, commit.rkey, time, commit.record or _Record())
+    if _is_old(event, commit, record.created_at or ""):
+        return OLD_POST
+    version = 0
+    if event.did == gone.resync[0] and iso_time(time) <= (resynced := gone.resync[1]):
+        if _UNSET < iso_time(record.created_at) < resynced - _FRESH:
+            return OLD_POST
+        version = -resynced  # it may have been missed before; if not, the earlier copy is the one to keep
+    return _post(event.did, commit.rkey, time, record, version)
+
+
+def _is_old(event: _Frame, commit: _Commit, written: str) -> bool:
+    """After a resync, version 2 sends all of an account's posts as new ones. People import archives, too.
+
+    A client's clock may be hours out and a relay hours behind, so the post's date alone must be a day old.
+    Times that begin alike are close enough, which saves reading most of them.
+    """
+    dated_today = event.time and event.time[:10] == written[:10]
+    if not dated_today and _UNSET < iso_time(written) < (event.time_us or iso_time(event.time)) - DAY:
+        return True
+    key, rev = commit.rkey or "", commit.rev  # a new post's key is as old as the revision that adds it
+    return bool(rev and key[:5] != rev[:5] and _UNSET < _tid_time(key) < _tid_time(rev) - _FRESH)
+
+
+def _tid_time(tid: str) -> int:
+    """When a key or revision was made, or 0 if it is not of the kind that tells."""
+    return int(tid.translate(_TID_DIGITS), 32) >> 10 if _TID.fullmatch(tid) else 0
 
 
 def _is_notice(outer: object, inner: object) -> bool:

@@ -13,6 +13,7 @@ from burstline.posts import microseconds
 Record: TypeAlias = dict[str, Any]
 T = TypeVar("T")
 
+OLD_POST = "an old post that was sent as new"  # a reason to skip a record, and no fault of the input
 COUNTS = ("likes", "reposts", "replies")
 
 
@@ -67,6 +68,7 @@ class Deletions:
     authors: list[str] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     standings: list[Standing] = field(default_factory=list)
+    resync: tuple[str, int] = ("", 0)  # the account whose posts are being sent anew, and when that began
 
     def __bool__(self) -> bool:
         return bool(self.ids or self.local_ids or self.authors or self.edits)
@@ -85,11 +87,11 @@ class Deletions:
 
 @dataclass(frozen=True)
 class Platform(Generic[T]):
-    """`read` gives a post, True for a notice, or False for a record that is not this platform's."""
+    """`read` gives a post, True for a notice, False for another platform's record, or a reason to skip it."""
 
     claims: Callable[[Record], bool]
     fields: type[T]
-    read: Callable[[T, Deletions], Post | bool]
+    read: Callable[[T, Deletions], Post | bool | str]
 
 
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&amp;": "&"}
@@ -119,4 +121,4 @@ def iso_time(time: str | None) -> int:
         moment = datetime.fromisoformat(time or "")
     except ValueError:
         return 0
-    return microseconds(moment.replace(tzinfo=moment.tzinfo or UTC))
+    return microseconds(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
