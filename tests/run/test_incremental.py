@@ -138,3 +138,67 @@ def test_a_waiting_post_is_held_and_can_be_forgotten():
 def test_a_windowed_method_gives_the_same_in_any_batch_size(posts, method):
     small, whole = (fed(Detector(method, window="6h"), posts.iter_slices(size)) for size in (97, 10_000))
     assert small == whole != {}
+
+
+@pytest.fixture(scope="module")
+def named():
+    return sim.simulate(days=3, posts_per_day=1000, events=3).drop("label")
+
+
+def test_overlapping_polls_give_the_events_of_detect(named):
+    detector, saved = Detector(), io.BytesIO()
+    polls = [named[max(first - 300, 0) : first + 200].reverse() for first in range(0, len(named), 200)]
+    held = keep({}, [event for poll in polls[:8] for event in detector.update(poll)])
+    detector.save(saved)
+    detector = Detector.load(saved)
+    assert fed(detector, polls[8:], held) == keep({}, detect(named)) != {}
+    assert (detector.late, detector.repeats) == (0, sum(map(len, polls)) - len(named))
+
+
+def test_different_posts_with_one_id_both_count():
+    post = {"id": "1", "time": "2024-05-01 12:00", "text": "Ferry aground off Port Elwin"}
+    others = [
+        {**post, "author": "b"},
+        {**post, "time": "2024-05-01 12:01"},
+        {**post, "text": post["text"] + "!"},
+    ]
+    (event,) = fed(Detector("first-story", min_size=3), [[one] for one in (post, *others, post)]).values()
+    assert event.posts == 4
+
+
+@pytest.mark.parametrize("ahead", [timedelta(hours=2), timedelta(365)])
+def test_scattered_wrong_times_lose_no_post_in_any_batch_size(named, ahead):
+    wrong = pl.int_range(len(named)) % 20 == 7
+    posts = named.with_columns(time=pl.when(wrong).then(pl.col("time") + ahead).otherwise("time"))
+    detectors = [Detector() for _ in range(2)]
+    for detector, size in zip(detectors, (100, 10_000), strict=True):
+        assert len(fed(detector, posts.iter_slices(size))) == len(detect(named).events)
+        assert (detector.late, detector.corrections) == (0, 0)
+
+
+@pytest.mark.parametrize("method", ["fused", "first-story", "twevent", "edcow"])
+def test_after_a_long_run_of_wrong_times_it_goes_on_as_if_they_had_not_come(named, method):
+    options = {"method": method, **({"window": "6h"} if method in ("twevent", "edcow") else {})}
+    stray = named[:300].with_columns(
+        pl.col("id") + "x", pl.col("time") + timedelta(365), author=pl.lit("stray")
+    )
+    detector, saved = Detector(**options), io.BytesIO()
+    held = keep({}, detector.update(pl.concat([named[:1500], stray])))
+    detector.save(saved)
+    with pytest.warns(UserWarning, match="set back"):
+        held = fed(Detector.load(saved), [named[1500:]], held)
+    wanted = fed(Detector(**options), [named])
+    assert {name: event for name, event in held.items() if event.start.year == 2024} == wanted != {}
+
+
+def test_a_post_is_forgotten_wherever_a_wrong_clock_has_left_it(named):
+    secret = named.with_columns(text=pl.col("text") + " plugh", author=pl.lit("xyzzy"))
+    detector, saved = Detector("first-story"), io.BytesIO()
+    ahead = named[:300].with_columns(pl.col("id") + "x", pl.col("time") + timedelta(365))
+    detector.add(read_posts(secret[:500]).vstack(read_posts(ahead)).vstack(read_posts(secret[500:510])))
+    assert set(secret[490:510]["id"]) <= set(detector.held_ids())
+    detector.forget(authors=["xyzzy"])
+    detector.save(saved)
+    with snapshot.reading(saved) as (_, state):
+        frames = [part.write_json() for part in state.values() if isinstance(part, pl.DataFrame)]
+    assert "plugh" not in "".join(frames)

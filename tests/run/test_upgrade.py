@@ -1,12 +1,22 @@
 import io
 import json
 import lzma
+import sqlite3
+import threading
+from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
+import polars as pl
+import pytest
 
-from burstline import Detector
+from burstline import Detector, detect
 from burstline.run.online import snapshot
+from burstline.sources.live import FeedOptions, open_feed
+from burstline.store import Store, reading
+from tests.cli.test_watch import run
+from tests.store.test_released import FIXTURES, POSTS, found_in, unpacked
 
 SAVED = Path(__file__).parents[1] / "fixtures" / "0.1.0" / "twevent.detector.xz"
 OWED = {
@@ -26,3 +36,41 @@ def test_an_event_that_version_1_still_owed_is_returned_once(monkeypatch):
     detector = Detector.load(again)
     assert [(event.id, event.headline) for event in detector.changes()] == [(OWED["id"], "Ferry aground")]
     assert detector.changes() == []
+
+
+@pytest.fixture
+def stuck(tmp_path):
+    """It has the first 400 posts, and after 20 of them three from a year later."""
+    (path := tmp_path / "live.db").write_bytes(unpacked("stuck.db"))
+    return path
+
+
+def test_a_stuck_detector_recovers(stuck):
+    with Store.read(stuck) as store:
+        detector = Detector.load(io.BytesIO(store.snapshot()))
+    assert (detector.clock.year, detector.late) == (2025, 380)
+    with pytest.warns(UserWarning, match="set back"):
+        found = [*detector.update(POSTS[400:]), *detector.finish()]
+    assert {event.id for event in found} == {event.id for event in detect(POSTS[400:]).events} != set()
+    assert detector.late == 380
+
+
+def test_a_detector_that_was_not_stuck_is_not_set_back_by_its_own_past():
+    detector = Detector.load(io.BytesIO(unpacked("fused.detector")))
+    clock = detector.clock
+    with pytest.warns(UserWarning, match="late"):
+        detector.update(POSTS.filter(pl.col("time") < clock - timedelta(hours=1)))
+    assert (detector.clock, detector.corrections) == (clock, 0)
+
+
+def test_a_stuck_store_takes_the_posts_that_it_left_out_and_the_rows_that_it_skipped(stuck):
+    source = str(FIXTURES / "posts.parquet")
+    with closing(sqlite3.connect(stuck)) as db, db:
+        feed = open_feed([source], FeedOptions(), None, threading.Event())
+        db.execute("UPDATE state SET name = ? WHERE name = 'cursor fixture'", [f"cursor {feed.name}"])
+    for _ in range(2):
+        assert run("watch", source, "--db", stuck) == 0
+        with Store.read(stuck) as store:
+            assert (store.get("posts"), store.get("heartbeat")["late"]) == (len(POSTS) + 3, 0)
+            assert found_in(store) == {event.id: event.post_ids for event in detect(POSTS[20:]).events} != {}
+            assert reading.span(store.db)[1] <= POSTS["time"].to_physical().max()

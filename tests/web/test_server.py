@@ -174,6 +174,8 @@ def test_the_stream_tells_of_changes_and_of_what_a_reader_missed(store, client):
     assert [(kind, data["id"]) for kind, data in changes] == [("event", "wreck"), ("gone", "ferry")]
     with client.stream("GET", "/api/stream", headers={"Last-Event-ID": str(before)}) as response:
         assert next(messages(response)) == changes[0]
+    with client.stream("GET", "/api/stream", headers={"Last-Event-ID": str(before + 99)}) as response:
+        assert next(messages(response)) == ("missed", {})
 
 
 def test_the_feed_keeps_posts_as_text(store, client):
@@ -191,6 +193,8 @@ def test_the_feed_keeps_posts_as_text(store, client):
         ({"quiet_since": NOON}, "stalled", 503),
         ({"quiet_since": NOON, "is_replay": True}, "ready", 200),
         ({"at": NOON}, "stalled", 503),
+        ({"dropping": True}, "dropping", 503),
+        ({"dropping": True, "state": "finished"}, "stopped", 503),
         ({"state": "stopped"}, "stopped", 503),
         ({"state": "finished", "at": NOON}, "stopped", 200),
     ],

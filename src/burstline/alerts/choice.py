@@ -35,7 +35,7 @@ def queue_alerts(
 ) -> None:
     """Put new and changed events in the outbox, if they are due an alert and have had none.
 
-    `since` is the first start of a live store. It is None in a replay, where nothing is ever late.
+    Events from before `since` get none. It is None in a replay, where nothing is ever late.
     """
     news = []
     for event in events:
@@ -81,7 +81,11 @@ def _release(db: sqlite3.Connection, options: AlertOptions, moment: float, is_li
 
 
 def _spent(db: sqlite3.Connection, moment: float) -> int:
-    return int(db.execute("SELECT count(*) FROM alerts WHERE spent > ?", [moment - _DAY]).fetchone()[0])
+    """Those from further ahead than a day were spent while the clock was wrong."""
+    rows = db.execute(
+        f"SELECT count(*) FROM alerts WHERE spent > ?1 - {_DAY} AND spent < ?1 + {_DAY}", [moment]
+    )
+    return int(rows.fetchone()[0])
 
 
 def _is_settled(db: sqlite3.Connection, event: Event) -> bool:
@@ -99,8 +103,8 @@ def _clears_bar(db: sqlite3.Connection, event: Event, moment: float, per_day: in
         return False
     (first,) = db.execute("SELECT min(detected) FROM alerts").fetchone()
     (better,) = db.execute(
-        "SELECT count(*) FROM alerts WHERE detected > ? AND wanted AND score > ?",
-        [moment - _MEMORY, event.score],
+        "SELECT count(*) FROM alerts WHERE detected > ? AND detected < ? AND wanted AND score > ?",
+        [moment - _MEMORY, moment + _DAY, event.score],
     ).fetchone()
     days = min(moment - first, _MEMORY) / _DAY
     return bool(better < max(1, days * min(per_day, 2 * (per_day - spent))))

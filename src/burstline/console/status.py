@@ -80,6 +80,8 @@ def status_line(beat: Heartbeat) -> str:
     parts += [counted(beat.stories, "story", "stories"), counted(beat.events, "event")]
     if beat.late:
         parts.append(f"{beat.late:,} late")
+    if beat.dropping:
+        parts.append("dropping many posts")
     if beat.warming_up:
         parts.append("warming up")
     return ", ".join(parts)
@@ -92,7 +94,11 @@ def farewell(beat: Heartbeat) -> str:
     if beat.late:
         sentences.append(f"{counted(beat.late, 'post')} came too late to count.")
     if beat.repeats:
-        sentences.append(f"Dropped {counted(beat.repeats, 'post')} with an id that the store had already.")
+        sentences.append(f"Dropped {counted(beat.repeats, 'post')} that had come before.")
+    if beat.unreadable:
+        sentences.append(f"Skipped {counted(beat.unreadable, 'frame')} that could not be read.")
+    if beat.unwanted:
+        sentences.append(f"Left out {counted(beat.unwanted, 'post')} by --lang, --since or --until.")
     if beat.warming_up:
         sentences.append("The warm-up has not ended, so there can be no events yet.")
     return " ".join(sentences)

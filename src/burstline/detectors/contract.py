@@ -60,4 +60,4 @@ class StreamingDetector(Protocol):
     def save(self) -> State: ...
 
     def restore(self, state: State) -> None:
-        """Go on from a state saved by a detector with the same settings."""
+        """Go on from a state saved by a detector with the same settings. Its arrays are copied."""

@@ -5,16 +5,17 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
-from burstline.store.schema import FOR_NOTICES, VERSION
+from burstline.store.schema import FOR_NOTICES, REPLAYED, VERSION
 from burstline.system.atomic import explaining
 
 
 def _to_2(db: sqlite3.Connection) -> None:
     for column in ("carried BLOB", "edited INTEGER", "author_id TEXT"):
         db.execute(f"ALTER TABLE posts ADD COLUMN {column}")
-    for statement in FOR_NOTICES:
+    for statement in (*FOR_NOTICES, REPLAYED):
         db.execute(statement)
     db.execute("CREATE TABLE carried_columns (number INTEGER PRIMARY KEY, empty BLOB NOT NULL)")
+    db.execute("INSERT INTO state VALUES ('may be stuck', CAST('true' AS BLOB))")  # its clock never went back
 
 
 # By the version that each starts from. A step must not commit, as `executescript` would.

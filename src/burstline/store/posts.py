@@ -10,6 +10,7 @@ import polars as pl
 from burstline.posts import DAY, SCHEMA, TIME
 from burstline.sources.carried.kinds import as_json
 from burstline.sources.carried.names import CARRIED
+from burstline.sources.cleaning.identity import post_keys, with_suffix
 from burstline.store import carried
 from burstline.store.database import keys_of, listed
 from burstline.store.schema import VOLUME_STEPS
@@ -17,11 +18,16 @@ from burstline.store.schema import VOLUME_STEPS
 _BATCH = 50_000
 _ROWS_AT_ONCE = 100  # in one INSERT, which is nearly twice as fast as one for each
 _STORED = pl.Schema({**SCHEMA, "time": pl.Int64(), "links": pl.String()})
+_COMPARED = pl.Schema(
+    {name: _STORED[name] for name in ("id", "time", "author", "text")}
+    | dict.fromkeys(("deleted", "edited"), pl.Int64())
+)
+_AMONG = "IN (SELECT value FROM json_each(?))"
 _LINKS = pl.Struct({"links": SCHEMA["links"]})
 
 
-def unseen(db: sqlite3.Connection, posts: pl.DataFrame) -> pl.DataFrame:
-    """The posts that repeat no earlier id, in the same order."""
+def unseen(db: sqlite3.Connection, posts: pl.DataFrame, *, ids_are_unique: bool) -> pl.DataFrame:
+    """The posts that repeat no earlier one, in the same order. One that only shares an id gets a suffix."""
     if not len(posts):
         return posts
     keys = pl.Series(keys_of(posts["id"]))
@@ -29,8 +35,33 @@ def unseen(db: sqlite3.Connection, posts: pl.DataFrame) -> pl.DataFrame:
         "SELECT value FROM json_each(?) CROSS JOIN posts ON posts.key = value",
         [listed(keys.sort().to_list())],
     )
-    repeats = pl.Series([key for (key,) in known], dtype=pl.Int64)
-    return posts.filter(keys.is_first_distinct() & ~keys.is_in(repeats.implode()))
+    taken = pl.Series([key for (key,) in known], dtype=pl.Int64)
+    free = keys.is_first_distinct() & ~keys.is_in(taken.implode())
+    if ids_are_unique or free.all():
+        return posts.filter(free)
+    others = ~free & ~_repeating(db, posts, taken)
+    # A notice that names the shared id may mean either post.
+    renamed = with_suffix(posts.filter(others).with_columns(local_id=pl.coalesce("local_id", "id")))
+    for name in ("id", "local_id"):
+        posts = posts.with_columns(posts[name].scatter(others.arg_true(), renamed[name]))
+    return unseen(db, posts.filter(free | others), ids_are_unique=True)
+
+
+def _repeating(db: sqlite3.Connection, posts: pl.DataFrame, taken: pl.Series) -> pl.Series:
+    """Which posts are the same as an earlier one among them, or as a stored one with these keys."""
+    rows = db.execute(
+        f"SELECT id, time, author, text, deleted, coalesce(edited, 0) > 0 FROM posts WHERE key {_AMONG}",
+        [listed(taken.to_list())],
+    )
+    stored = pl.DataFrame(rows.fetchall(), _COMPARED, orient="row").with_columns(pl.col("time").cast(TIME))
+    edited, erased = stored.filter(pl.col("edited") > 0)["id"], stored.filter(pl.col("deleted") > 0)
+    same = pl.Series(post_keys(posts))
+    repeating = ~same.is_first_distinct() | same.is_in(pl.Series(post_keys(stored)).implode())
+    if len(erased):  # only their ids and times are left to compare
+        blank = {"author": pl.lit(None, pl.String), "text": pl.lit("")}
+        ours, theirs = (pl.Series(post_keys(some.with_columns(**blank))) for some in (posts, erased))
+        repeating |= ours.is_in(theirs.implode())
+    return repeating | posts["id"].is_in(edited.implode())
 
 
 def add(
@@ -51,11 +82,26 @@ def add(
         loose_since=believed,
     )
     _insert(db, rows)
+    _count(db, rows["loose_since"].cast(pl.Int64), 1)
+
+
+def follow_back(db: sqlite3.Connection, clock: int) -> None:
+    """Posts that came while the clock was far ahead would never expire, and are counted at its time."""
+    rows = db.execute("SELECT loose_since, time FROM posts WHERE loose_since > ?", [clock + DAY]).fetchall()
+    if rows:
+        believed, times = np.array(rows).T
+        _count(db, pl.Series(believed), -1)
+        _count(db, pl.Series(np.minimum(times, clock)), 1)
+        db.execute("DELETE FROM volume WHERE posts <= 0")
+        db.execute("UPDATE posts SET loose_since = min(time, ?) WHERE loose_since > ?", [clock, clock + DAY])
+
+
+def _count(db: sqlite3.Connection, times: pl.Series, sign: int) -> None:
     for step in VOLUME_STEPS:
         db.executemany(
-            f"INSERT INTO volume VALUES ({step}, ?, ?) "
+            f"INSERT INTO volume VALUES ({step}, ?, {sign} * ?) "
             "ON CONFLICT DO UPDATE SET posts = posts + excluded.posts",
-            (rows["loose_since"].cast(pl.Int64) // step * step).value_counts().iter_rows(),
+            (times // step * step).value_counts().iter_rows(),
         )
 
 
@@ -71,11 +117,20 @@ def _insert(db: sqlite3.Connection, rows: pl.DataFrame) -> None:
 
 def since(db: sqlite3.Connection, number: int) -> Iterator[pl.DataFrame]:
     """The posts from this number on, in order of arrival and as the detector first read them."""
+    return _read(db, "number >= ?", [number])
+
+
+def stranded(db: sqlite3.Connection, stop: int, clock: int) -> Iterator[pl.DataFrame]:
+    """The posts before this number that came, over a day late, while the clock stood about here."""
+    return _read(db, f"number < ? AND loose_since >= ? AND time < loose_since - {DAY}", [stop, clock - DAY])
+
+
+def _read(db: sqlite3.Connection, test: str, given: list[int]) -> Iterator[pl.DataFrame]:
     rows = db.execute(
-        """SELECT p.id, time, coalesce(f.author, p.author), coalesce(f.text, p.text), lang, url, repost_of,
+        f"""SELECT p.id, time, coalesce(f.author, p.author), coalesce(f.text, p.text), lang, url, repost_of,
             reply_to, links, local_id
-        FROM posts p LEFT JOIN forgotten f USING (number) WHERE number >= ? ORDER BY number""",
-        [number],
+        FROM posts p LEFT JOIN forgotten f USING (number) WHERE {test} ORDER BY number""",
+        given,
     )
     links = pl.format('{{"links":{}}}', "links").str.json_decode(_LINKS).struct["links"]
     while batch := rows.fetchmany(_BATCH):
@@ -88,6 +143,4 @@ def expire(db: sqlite3.Connection, before: int, held: pl.Series) -> None:
     old = np.fromiter(rows, np.dtype((np.int64, 2)))
     if len(old):
         gone = old[~pl.Series(old[:, 1]).is_in(pl.Series(keys_of(held)).implode()).to_numpy(), 0]
-        db.execute(
-            "DELETE FROM posts WHERE number IN (SELECT value FROM json_each(?))", [listed(gone.tolist())]
-        )
+        db.execute(f"DELETE FROM posts WHERE number {_AMONG}", [listed(gone.tolist())])

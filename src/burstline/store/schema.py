@@ -18,6 +18,7 @@ FOR_NOTICES = (
     ),
     "CREATE TABLE notices (id TEXT NOT NULL UNIQUE)",  # the latest that reported a post as deleted
 )
+REPLAYED = "CREATE TABLE replayed (keys BLOB NOT NULL)"  # of the rows in a batch; see replayed.py
 _FOR_NOTICES = ";\n".join(FOR_NOTICES)
 
 SCHEMA = f"""
@@ -63,6 +64,8 @@ CREATE INDEX event_posts_by_key ON event_posts (key);
 CREATE TABLE volume (
     step INTEGER, start INTEGER, posts INTEGER NOT NULL, PRIMARY KEY (step, start)
 ) WITHOUT ROWID;
+
+{REPLAYED};
 
 CREATE TABLE snapshot (part INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
 """

@@ -27,12 +27,16 @@ def state(beat: Heartbeat | None) -> str:
     is_quiet = not beat.is_replay and now - beat.quiet_since > _LONGEST_WITHOUT_POST
     if is_quiet or now - beat.at > _LONGEST_WITHOUT_BEAT:
         return "stalled"
+    if beat.dropping:
+        return "dropping"
     return "warming-up" if beat.warming_up else "ready"
 
 
 def is_healthy(beat: Heartbeat | None) -> bool:
-    """Posts are arriving, or the input was read to its end."""
-    return beat is not None and (beat.state == "finished" or state(beat) in ("ready", "warming-up"))
+    """Posts are arriving, or the input was read to its end, and most of them count."""
+    if beat is None or beat.dropping:
+        return False
+    return beat.state == "finished" or state(beat) in ("ready", "warming-up")
 
 
 def metrics(beat: Heartbeat | None) -> bytes:
@@ -51,7 +55,8 @@ class _Readings(Collector):
         for name, about, count in (
             ("posts", "Posts stored.", beat.posts),
             ("late_posts", "Posts that came too late to count.", beat.late),
-            ("repeated_posts", "Posts that this run dropped for their ids.", beat.repeats),
+            ("repeated_posts", "Posts that this run dropped as repeats.", beat.repeats),
+            ("unreadable_posts", "Frames that this run could not read as posts.", beat.unreadable),
         ):
             yield CounterMetricFamily(f"burstline_{name}", about, count)
         for name, about, value in (

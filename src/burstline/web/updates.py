@@ -12,7 +12,7 @@ from burstline.store import Store, events
 from burstline.web import health, stored
 
 _PAUSE = 0.5  # seconds between looks at the store
-_MOST_MISSED = 5000  # changes that a returning reader is sent; after more, it starts from now
+_MOST_MISSED = 5000  # changes that a returning reader is sent; after more, it is told so
 
 
 class Updates:
@@ -21,11 +21,13 @@ class Updates:
         self._summarised: tuple[object, ...] = ()
         with Store.read(path) as store:
             now = events.revision(store.db)
-        self._revision = (
-            last_heard if last_heard is not None and 0 <= now - last_heard <= _MOST_MISSED else now
-        )
+        in_reach = last_heard is not None and 0 <= now - last_heard <= _MOST_MISSED
+        self._revision = last_heard if last_heard is not None and in_reach else now
+        self._has_missed = last_heard is not None and not in_reach
 
     async def messages(self, is_closing: Callable[[], bool]) -> AsyncIterator[bytes]:
+        if self._has_missed:
+            yield _message("missed", {})
         while not is_closing():
             try:
                 yield await run_in_threadpool(self._news)

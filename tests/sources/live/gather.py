@@ -7,14 +7,14 @@ from burstline.posts import SCHEMA
 from burstline.sources.live import FeedOptions, open_feed
 
 
-def gather(source, until=None, cursor=None, **options):
+def gather(source, until=None, cursor=None, unread=None, **options):
     """All that comes, up to the post with the text `until`."""
     stop = threading.Event()
     timer = threading.Timer(30, stop.set)
     timer.start()
     arrivals = []
     try:
-        for arrival in open_feed([str(source)], FeedOptions(**options), cursor, stop):
+        for arrival in open_feed([str(source)], FeedOptions(**options), cursor, stop, unread):
             assert arrival.posts.schema == SCHEMA
             arrivals.append(arrival)
             if until in arrival.posts["text"].to_list():

@@ -127,9 +127,10 @@ def test_a_paced_replay_stops_and_resumes_without_loss_or_repeat(file):
     assert gather(file).posts.equals(read_posts(file))
     first = gather(file, "1", speed=0.1)
     assert first.texts == ["0", "1"]
-    rest = gather(file, cursor=first.cursor, speed=20)
+    rest = gather(
+        file, unread=lambda rows: rows.join(first.posts, "id", "anti", maintain_order="left"), speed=20
+    )
     assert rest.texts == numbers(2, 10)
-    assert gather(file, cursor=rest.cursor).texts == []
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ const STATES = {
   ready: ["Live"],
   "warming-up": ["Warming up", "Burstline is learning what is usual in this stream. Events appear once it has enough history."],
   stalled: ["Stalled", "No posts have arrived for a while. Check the source; what you see may be out of date."],
+  dropping: ["Dropping posts", "Many posts are late or unreadable, so events may be missed. Check the source and its times."],
   stopped: ["Not watching", "Nothing is being watched now. These are the stored events."],
   disconnected: ["Disconnected", "The server cannot be reached. What you see may be out of date; the page keeps trying."],
 };

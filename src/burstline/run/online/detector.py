@@ -12,18 +12,20 @@ import numpy as np
 import polars as pl
 
 from burstline.describe.events import describe
+from burstline.detectors.contract import State, StreamingDetector
 from burstline.detectors.driver import driver_for
 from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
 from burstline.findings import NOTHING, Found
 from burstline.methods import DEFAULT_METHOD, METHODS
-from burstline.posts import MINUTE, SCHEMA, Posts, moment
+from burstline.posts import MINUTE, Posts, moment
 from burstline.run.batch import ranked, split_options
 from burstline.run.feed import BATCH, feed
 from burstline.run.online import snapshot
-from burstline.run.online.arrivals import Arrivals, Update, read_update
-from burstline.run.online.clock import LATENESS, NEVER
+from burstline.run.online.arrivals import Arrivals
+from burstline.run.online.clock import LATENESS, NEVER, Turn
 from burstline.run.online.edits import WORDING, Edits
+from burstline.run.online.updates import Update, read_update
 from burstline.settings import require_effect
 from burstline.sources.cleaning.narrow import Narrowing
 from burstline.system.forks import require_threads
@@ -31,6 +33,8 @@ from burstline.text.words import WordReader
 from burstline.wording import counted
 
 _READ_OPTIONS = ("timezone", "lang", "date_order")
+_COPY = "copy of "  # before the names of its parts in a saved state
+CORRECTED = "The clock was set back, since most posts are behind it. Some earlier posts had a wrong time."
 
 
 class Detector:
@@ -57,6 +61,8 @@ class Detector:
         self._ongoing, self._finished = ongoing, False
         self._arrivals, self._reader = Arrivals(), WordReader(self.settings.lang)
         self._detector = driver_for(self.settings).detector()
+        self._copy: StreamingDetector | None = None  # from before a leap that may prove wrong
+        self._abandoned: list[StreamingDetector] = []  # left ahead by the clock, with findings still owed
         self._edits = Edits()
         self._owed: list[Event] = []  # described before it was loaded, and not yet returned
 
@@ -67,8 +73,10 @@ class Detector:
         latest instant count once a later post has come. A post up to 15 minutes late counts as arriving now.
         """
         require_threads()
-        rows, late = read_update(posts, self._reading), self.late
-        settled = self.add(rows if rows["time"].is_sorted() else rows.sort("time", maintain_order=True))
+        rows, late, corrections = read_update(posts, self._reading), self.late, self.corrections
+        settled = self.add(self._arrivals.in_order(rows))
+        if self.corrections > corrections:
+            warnings.warn(CORRECTED, stacklevel=2)
         if self.late > late:
             warnings.warn(
                 f"Left out {counted(self.late - late, 'post')} over {LATENESS // MINUTE} minutes late.",
@@ -78,10 +86,19 @@ class Detector:
 
     def add(self, posts: pl.DataFrame) -> bool:
         """Take posts with the columns of `read_posts`, in order of arrival. Return whether any counts yet."""
+        return self.admit(posts)[1]
+
+    def admit(self, posts: pl.DataFrame) -> tuple[pl.DataFrame, bool]:
+        """As `add`, but first return those of the posts that were no repeats."""
         require_threads()
         if self._finished:
             raise BurstlineError("This Detector has finished. Make a new one, or load one saved earlier.")
-        return self._take(self._arrivals.add(posts))
+        return self._arrivals.add(posts), self._take_settled()
+
+    def reconsider(self, posts: pl.DataFrame) -> None:
+        """Take posts again that were counted as late."""
+        self._arrivals.late -= min(len(posts), self.late)
+        self.add(posts)
 
     def changes(self, *, new_only: bool = False) -> list[Event]:
         """The events that are new or changed since they were last returned. `new_only` costs far less."""
@@ -93,7 +110,8 @@ class Detector:
         require_threads()
         if ids or authors:
             self._arrivals.forget(ids, authors)
-            self._detector.forget(ids, authors)
+            for detector in self._methods():
+                detector.forget(ids, authors)
             self._edits.forget(ids, authors)
 
     def reword(self, posts: Sequence[Mapping[str, Any]]) -> None:
@@ -104,18 +122,33 @@ class Detector:
 
     def held_ids(self) -> pl.Series:
         """The posts that are part of an open event, or may yet be."""
-        return pl.concat([self._detector.held_ids(), self._arrivals.held_ids()])
+        return pl.concat([*(method.held_ids() for method in self._methods()), self._arrivals.held_ids()])
 
     @property
     def clock(self) -> datetime | None:
         """How far the stream has come, in the posts' own time."""
-        clock = self._arrivals.clock
+        clock = self._arrivals.clock.time
         return None if clock == NEVER else moment(clock)
 
     @property
     def late(self) -> int:
         """How many posts came too late to count."""
         return self._arrivals.late
+
+    @property
+    def last_late(self) -> pl.DataFrame:
+        """The `id` and `time` of the last few of them."""
+        return self._arrivals.last_late
+
+    @property
+    def repeats(self) -> int:
+        """How many posts were dropped because they had come before."""
+        return self._arrivals.repeated
+
+    @property
+    def corrections(self) -> int:
+        """How often the clock was set back."""
+        return self._arrivals.corrections
 
     @property
     def open_stories(self) -> int:
@@ -128,7 +161,9 @@ class Detector:
     def finish(self) -> list[Event]:
         """End the stream, and return the events that are still owed."""
         require_threads()
-        self._take(self._arrivals.add(SCHEMA.to_frame(), ended=True))
+        if not self._finished:
+            self._arrivals.end()
+            self._take_settled()
         found, self._finished = NOTHING if self._finished else self._detector.finish(), True
         return self._events(found)
 
@@ -138,8 +173,11 @@ class Detector:
             name: f"{value.total_seconds():f}s" if isinstance(value, timedelta) else value
             for name, value in self._options.items()
         }
+        self._close_abandoned()
         facts = {"options": options, "ongoing": self._ongoing, "finished": self._finished}
         state = {**self._detector.save(), **self._arrivals.save(), "languages": self._reader.history}
+        if self._copy:
+            state |= {_COPY + name: part for name, part in self._copy.save().items()}
         if len(self._edits):
             self._edits.keep_only(self.held_ids())
         state |= self._edits.save()
@@ -155,22 +193,54 @@ class Detector:
             loaded = cls(ongoing=facts["ongoing"], **facts["options"])
             loaded._finished = facts["finished"]
             loaded._detector.restore(state)
+            if copy := {name.removeprefix(_COPY): state[name] for name in state if name.startswith(_COPY)}:
+                loaded._copy = loaded._restored(copy)
             loaded._arrivals.restore(state)
             loaded._edits.restore(state)
             loaded._reader.history[:] = np.asarray(state["languages"])
             loaded._owed = msgspec.json.decode(np.asarray(state["owed"]).tobytes(), type=list[Event])
         return loaded
 
-    def _take(self, posts: Posts) -> bool:
-        """Give posts to the method. Return whether there were any."""
+    def _take_settled(self) -> bool:
+        settled = self._arrivals.settled()
+        for step in settled:
+            if not isinstance(step, Turn):
+                self._take(step)
+            elif step == Turn.MARK:
+                self._copy = self._restored(self._detector.save())
+            else:
+                self._abandoned.append(self._detector)
+                copy = self._copy if step == Turn.BACK else None
+                self._detector, self._copy = copy or driver_for(self.settings).detector(), None
+        if self._copy and not self._arrivals.clock.mark:
+            self._copy = None
+        return bool(settled)
+
+    def _restored(self, state: State) -> StreamingDetector:
+        (method := driver_for(self.settings).detector()).restore(state)
+        return method
+
+    def _methods(self) -> list[StreamingDetector]:
+        return [self._detector, *self._abandoned, *([self._copy] if self._copy else [])]
+
+    def _close_abandoned(self) -> None:
+        while self._abandoned:
+            self._owed += self._described(self._abandoned.pop(0).finish())
+
+    def _described(self, found: Found) -> list[Event]:
+        return describe(found._replace(posts=self._edits.applied(found.posts)), self.settings)
+
+    def _take(self, posts: Posts) -> None:
         posts = self._edits.applied(posts)
         if self._reading.lang and posts["lang"].null_count() < len(posts):
             posts = Narrowing(self._reading).apply(posts, [])
-        return sum(1 for _ in feed(posts.iter_slices(BATCH), self._reader, self._detector)) > 0
+        for _ in feed(posts.iter_slices(BATCH), self._reader, self._detector):
+            pass
 
     def _events(self, found: Found) -> list[Event]:
-        found = found._replace(posts=self._edits.applied(found.posts))
-        events, self._owed = self._owed + describe(found, self.settings), []
+        self._close_abandoned()
+        events = {event.id: event for event in self._owed + self._described(found)}.values()
+        self._owed = []
         return ranked([event for event in events if self._ongoing or event.status != ONGOING])
 
 

@@ -13,13 +13,14 @@ from burstline.methods import METHODS
 from burstline.posts import MICROSECOND, microseconds
 from burstline.run.online.detector import Detector
 from burstline.settings import Settings, duration, flag
-from burstline.sources.live import Arrival, Feed
-from burstline.store import Store, deletions, events, posts
+from burstline.sources.live import PIPE, Arrival, Feed
+from burstline.store import Store, deletions, events, posts, replayed
 
 if TYPE_CHECKING:
     from burstline.wikipedia.live import LivePageviews
 
 _MOST_UNSAVED = 300_000  # posts, all of which a restart has to replay
+_EVER = datetime.min.replace(tzinfo=UTC)
 _CONFIRMABLE = timedelta(days=2)  # since an event's detection
 
 
@@ -56,7 +57,8 @@ class Live:
         self._cursor = cursor_of(store, feed.name)
         self._provisional: list[str] = store.get("provisional", [])
         self.posts: int = store.get("posts", 0)  # ever taken, which numbers the next
-        self.repeats = 0  # posts that this run dropped for their ids
+        self.repeats = self.unreadable = self.unwanted = 0  # what this run has dropped
+        self._is_service = not feed.is_replay and feed.name != PIPE
         self._saved: int = store.get("saved", 0)  # those that the snapshot has seen
         options = _detector_options(settings)
         if self.posts:
@@ -65,29 +67,38 @@ class Live:
             with store.transaction():
                 store.set("settings", options)
                 store.set("created", datetime.now(UTC))
-        self._created = datetime.fromisoformat(store.get("created"))
+        # What a service sends from before the first start is its warm-up. What the user pipes in is wanted.
+        self._alerts_since = datetime.fromisoformat(store.get("created")) if self._is_service else _EVER
 
         saved = store.snapshot()
         self.detector = Detector.load(io.BytesIO(saved)) if saved else Detector(ongoing=True, **options)
         del saved
+        self._unsticking = bool(store.get("may be stuck"))  # until a new snapshot has had this chance
+        if self._unsticking and (clock := self._clock()) is not None:
+            for batch in posts.stranded(store.db, self._saved, clock):
+                self.detector.reconsider(batch)
         for batch in posts.since(store.db, self._saved):
             self.detector.add(batch)
         if pending := deletions.pending(store.db):
             self._pass_on(pending)
         self._lingering = bool(pending)  # deleted text is still in the snapshot or the log
-        self._stale = self.posts > self._saved  # some events have changed since they were written
+        self._stale = self.posts > self._saved or self._unsticking  # some events are newer than the store's
 
     def take(self, arrival: Arrival) -> list[Event]:
         """Commit an arrival's posts, events, alerts and cursor together. Return the new events."""
         db, new = self._store.db, []
         gone, first_new = arrival.deletions, self.posts
-        fresh = posts.unseen(db, deletions.without_stored_versions(db, arrival.posts, gone.edits))
+        offered, before = deletions.without_stored_versions(db, arrival.posts, gone.edits), self._clock()
+        fresh, counts = self.detector.admit(posts.unseen(db, offered, ids_are_unique=self._is_service))
         self.repeats += len(arrival.posts) - len(fresh)
-        if not (len(fresh) or gone or arrival.cursor != self._cursor):
+        self.unreadable += arrival.unreadable
+        self.unwanted += arrival.unwanted
+        if not (len(arrival.posts) or gone or arrival.cursor not in (None, self._cursor)):
             return []
-        before = self._clock()
-        found = self.detector.changes(new_only=True) if self.detector.add(fresh) else []
+        found = self.detector.changes(new_only=True) if counts else []
         with self._store.transaction():
+            if self._feed.is_replay and len(arrival.posts):
+                replayed.add(db, arrival.posts)
             if len(fresh):
                 self._withdraw_provisional()
                 posts.add(db, fresh, self.posts, (before, self._clock()))
@@ -130,18 +141,20 @@ class Live:
     def save(self) -> list[Event]:
         """Refresh, take a snapshot, and let go of the posts that nothing needs any more."""
         new = self.refresh()
-        if self.posts == self._saved and not self._lingering:
+        if self.posts == self._saved and not (self._lingering or self._unsticking):
             return new
         began, saved = time.monotonic(), io.BytesIO()
         self.detector.save(saved)
         with self._store.transaction():
             self._store.set_snapshot(saved.getbuffer())
             self._store.set("saved", self.posts)
+            self._store.set("may be stuck", False)
             deletions.settle(self._store.db)
             if (clock := self._clock()) is not None:
+                posts.follow_back(self._store.db, clock)
                 before = clock - self._keep // MICROSECOND
                 posts.expire(self._store.db, before, self.detector.held_ids())
-        self._saved = self.posts
+        self._saved, self._unsticking = self.posts, False
         if self._lingering:
             self._lingering = not self._store.empty_log()
         self._snapshot.done(began)
@@ -187,7 +200,7 @@ class Live:
 
     def _alert(self, changed: list[Event]) -> None:
         if not self._feed.is_replay:
-            queue_alerts(self._store.db, self._alerts, changed, datetime.now(UTC), self._created)
+            queue_alerts(self._store.db, self._alerts, changed, datetime.now(UTC), self._alerts_since)
         elif clock := self.detector.clock:
             queue_alerts(self._store.db, self._alerts, changed, clock, None)
 

@@ -20,7 +20,7 @@ from burstline.run.watch.live import Live, cursor_of
 from burstline.run.watch.status import Heartbeat, Pulse
 from burstline.settings import DEFAULT_KEEP, DEFAULT_MIRROR, Settings, duration
 from burstline.sources.live import FeedOptions, open_feed
-from burstline.store import Store
+from burstline.store import Store, replayed
 from burstline.store.migrations import backups
 from burstline.system.paths import expanded
 
@@ -55,10 +55,13 @@ def watch(
     under_way: Callable[[Path], None] | None = None,
 ) -> Heartbeat:
     """Return the last heartbeat. `under_way` is given the store once the feed has opened."""
-    name = open_feed(sources, options.feed, None, stop).name  # a feed connects only once it is read
+    unopened = open_feed(sources, options.feed, None, stop)  # a feed connects only once it is read
+    name = unopened.name
     with ExitStack() as stack:
         store = stack.enter_context(Store.open(default_path(name) if options.db is None else options.db))
-        feed = open_feed(sources, options.feed, cursor_of(store, name), stop)
+        cursor = cursor_of(store, name)
+        unread = replayed.unread(store.db, cursor) if unopened.is_replay and store.get("posts") else None
+        feed = open_feed(sources, options.feed, cursor, stop, unread)
         pageviews = None
         if options.pageviews:
             from burstline.wikipedia.live import LivePageviews

@@ -6,16 +6,24 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from burstline.kernels.arrays import Array
+from burstline.posts import SECOND
 from burstline.sources.carried.names import CARRIED
 from burstline.sources.spool import Spool
 from burstline.wording import counted
 
 _REPEATS, _CLASHES = "repeats", "clashes"
+SUFFIX = r"~[0-9a-f]{16}(-\d+)?$"
+# A platform's id with the same author and time is the same post, even if edited or cut short.
+# A short id may be a row number, and one that ends in zeros may be rounded: those prove less.
+_ID = pl.col("id")
+_PROVEN = (_ID.str.len_chars() >= 10) & ~_ID.str.ends_with("000") & pl.col("author").is_not_null()
+_SAMENESS = pl.concat_str(_ID, "author", pl.when(~_PROVEN).then("text"), separator="\x1f", ignore_nulls=True)
 
 
 def identify(rows: pl.DataFrame, tally: Counter[str]) -> pl.DataFrame:
     """Make the missing ids, drop repeats and tell apart posts that share an id, whatever the row order."""
-    rows = _with_ids(rows)
+    rows = with_ids(rows)
     # The first round nearly always settles it, but a new id could be one that another row already has.
     while (shared := _shared(rows["id"])) is not None:
         distinct = _without_repeats(rows.filter(shared), tally)
@@ -28,7 +36,7 @@ def identify_parts(parts: Iterator[pl.DataFrame], tally: Counter[str]) -> Iterat
     """`identify` for parts that share no second. Only a hash of each id stays in memory."""
     spool, hashes = Spool(), []
     for rows in parts:
-        rows = _with_ids(rows)
+        rows = with_ids(rows)
         if (shared := _shared(rows["id"])) is not None:
             rows = pl.concat([rows.filter(~shared), _without_repeats(rows.filter(shared), tally)])
         spool.append(rows)
@@ -58,22 +66,39 @@ def identity_notes(tally: Counter[str]) -> list[str]:
     return [note for kind, note in notes.items() if tally[kind]]
 
 
-def _with_ids(rows: pl.DataFrame) -> pl.DataFrame:
+def post_keys(rows: pl.DataFrame) -> Array:
+    """For rows with ids, keys that are equal where `identify` would see one post. They can be stored."""
+    from burstline.kernels.hashing import hash_texts, spread  # numba is slow to import
+
+    if (ids := given_ids(found := rows["id"])) is not found:
+        rows = rows.with_columns(ids)
+    seconds = rows["time"].to_numpy().view(np.int64) // SECOND
+    return np.asarray(hash_texts(rows.select(_SAMENESS).to_series()) ^ spread(seconds))
+
+
+def given_ids(ids: pl.Series) -> pl.Series:
+    """As the input had them, without the suffix that tells posts apart."""
+    return ids.str.replace(SUFFIX, "") if ids.str.contains("~", literal=True).any() else ids
+
+
+def with_suffix(rows: pl.DataFrame) -> pl.DataFrame:
+    """Posts whose ids other posts have too, each with an id of its own."""
+    return _from_content(rows.with_columns(_ID + "~"))
+
+
+def with_ids(rows: pl.DataFrame) -> pl.DataFrame:
+    """A missing id is made from its post's content."""
     if rows["id"].has_nulls():
         missing = rows["id"].is_null()
         made = _from_content(rows.filter(missing).with_columns(id=pl.lit("p")))
         rows = rows.with_columns(rows["id"].scatter(missing.arg_true(), made["id"]))
-    return rows.drop("input", strict=False)
+    return rows.drop("input") if "input" in rows else rows
 
 
 def _without_repeats(rows: pl.DataFrame, tally: Counter[str]) -> pl.DataFrame:
     """Of the versions of each post, the last edit, or else the one with the longest text."""
-    # A platform's id with the same author and time is the same post, even if edited or cut short.
-    # A short id may be a row number, and one that ends in zeros may be rounded: those prove less.
-    id_ = pl.col("id")
-    proven = (id_.str.len_chars() >= 10) & ~id_.str.ends_with("000") & pl.col("author").is_not_null()
     # To the second, because exports of the same post differ in their precision.
-    post = pl.struct(id_, pl.col("time").dt.truncate("1s"), "author", pl.when(~proven).then("text"))
+    post = pl.struct(_ID, pl.col("time").dt.truncate("1s"), "author", pl.when(~_PROVEN).then("text"))
     shortness = -pl.col("text").str.len_bytes().cast(pl.Int64)
     age = [-pl.col("edited")] if "edited" in rows else []
     # Carried columns have no say, so the posts are the same whichever of them were read.
@@ -107,9 +132,7 @@ def _told_apart(rows: pl.DataFrame, clash: pl.Series, tally: Counter[str]) -> pl
     if not clash.any():
         return rows
     tally[_CLASHES] += int(clash.sum())
-    return pl.concat(
-        [rows.filter(~clash), _from_content(rows.filter(clash).with_columns(pl.col("id") + "~"))]
-    )
+    return pl.concat([rows.filter(~clash), with_suffix(rows.filter(clash))])
 
 
 def _repeated(hashes: pl.Series) -> pl.Series:

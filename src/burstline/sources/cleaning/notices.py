@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from burstline.posts import SCHEMA, detached
+from burstline.sources.cleaning.identity import SUFFIX
 from burstline.sources.platforms.found import Deletions, Edit, Standing
 from burstline.wording import counted
 
@@ -77,7 +78,7 @@ class Notices:
 
     def _without_deleted(self, posts: pl.DataFrame, authors: pl.Series) -> pl.DataFrame:
         names = [
-            (pl.col("id").str.replace(r"~[0-9a-f]{16}(-\d+)?$", ""), self._ids),  # as before `identify`
+            (pl.col("id").str.replace(SUFFIX, ""), self._ids),  # as before `identify`
             (pl.col("repost_of"), self._ids),  # a repost holds the text
             (pl.col("local_id"), pl.concat([self._ids, self._local_ids])),
             *((pl.col(name), authors) for name in ("author", "author_id") if name in posts),

@@ -8,19 +8,25 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from burstline.errors import BurstlineError
-from burstline.sources.live.feed import Arrival, Feed, FeedOptions
+from burstline.sources.live.feed import PIPE, Arrival, Feed, FeedOptions, Unread
 from burstline.sources.live.pump import FrameReader, Item, lines, pump
 from burstline.sources.live.reconnect import address, server_name
 from burstline.sources.live.replay import replay
 from burstline.system.paths import expanded
 
-__all__ = ["Arrival", "Feed", "FeedOptions", "open_feed"]
+__all__ = ["PIPE", "Arrival", "Feed", "FeedOptions", "open_feed"]
 
 _SERVICES = ("bluesky", "mastodon")
 
 
-def open_feed(sources: list[str], options: FeedOptions, cursor: str | None, stop: threading.Event) -> Feed:
-    """Follow "bluesky", "mastodon", "-" or files from after `cursor`, until `stop` or the input's end."""
+def open_feed(
+    sources: list[str],
+    options: FeedOptions,
+    cursor: str | None,
+    stop: threading.Event,
+    unread: Unread | None = None,
+) -> Feed:
+    """Follow a service from `cursor`, "-", or the `unread` rows of files, until `stop` or the end."""
     live = _live_source(sources, options)
     url, reading = options.url, options.reading
     if live == "bluesky":
@@ -39,10 +45,10 @@ def open_feed(sources: list[str], options: FeedOptions, cursor: str | None, stop
         reader = FrameReader("Mastodon", reading)
         return Feed(name, False, pump(Mastodon(url, tags, cursor), reader, cursor, stop))
     if live:
-        return Feed("stdin", False, pump(_standard_input, FrameReader("Standard input", reading), None, stop))
+        return Feed(PIPE, False, pump(_standard_input, FrameReader("Standard input", reading), None, stop))
     paths = sorted(expanded(source).resolve() for source in sources)
     name = "replay-" + hashlib.sha256(b"\0".join(map(bytes, paths))).hexdigest()[:12]
-    return Feed(name, True, replay(sources, options, cursor, stop))
+    return Feed(name, True, replay(sources, options, unread, stop))
 
 
 def _live_source(sources: list[str], options: FeedOptions) -> str | None:

@@ -1,8 +1,8 @@
 """What every live source hands on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import polars as pl
 
@@ -13,14 +13,21 @@ from burstline.sources.platforms import Deletions
 TICK = 0.1  # seconds for which a feed gathers posts before it hands them on
 MOST = 20_000  # posts in one arrival, roughly
 NO_POSTS = SCHEMA.to_frame()
+PIPE = "stdin"  # the name of the feed of standard input
+
+Unread: TypeAlias = Callable[[pl.DataFrame], pl.DataFrame]
+"""Keeps the rows of files that no earlier run has taken."""
 
 
 class Arrival(NamedTuple):
     # Of `SCHEMA` and any carried columns, in order of arrival. A post that is read again has the same id.
+    # Other posts may have it too.
     posts: pl.DataFrame
     deletions: Deletions
     cursor: str | None  # resumes after these posts
     notes: list[str]  # sentences about gaps, reconnections and malformed frames
+    unreadable: int = 0  # frames that were skipped
+    unwanted: int = 0  # posts that the reading options left out
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from queue import Full, Queue
@@ -16,7 +15,7 @@ from burstline.settings import ReadOptions
 from burstline.sources.carried.names import CARRIED
 from burstline.sources.cleaning.account import Account
 from burstline.sources.cleaning.clean import clean
-from burstline.sources.cleaning.identity import identify
+from burstline.sources.cleaning.identity import with_ids
 from burstline.sources.cleaning.narrow import Narrowing
 from burstline.sources.cleaning.notices import edits_in
 from burstline.sources.cleaning.times import DateOrder
@@ -56,7 +55,7 @@ def pump(
                 else:
                     failure, ended = item, True
             posts, deletions = reader.read(frames)
-            yield Arrival(posts, deletions, cursor, notes + reader.notes(ended))
+            yield Arrival(posts, deletions, cursor, notes + reader.notes(ended), *reader.dropped())
             if failure:
                 raise failure
             if ended:
@@ -109,7 +108,7 @@ class FrameReader:
         self._account = Account(name, "frame", options.strict)
         self._notices = Deletions()
         self._said: set[str] = set()
-        self._frames = self._posts = 0
+        self._frames = self._posts = self._unreadable = self._unwanted = 0
         self._quiet_until = 0.0
 
     def read(self, frames: list[bytes]) -> tuple[pl.DataFrame, Deletions]:
@@ -121,16 +120,27 @@ class FrameReader:
         table.rows = table.rows.with_columns(pl.col("place") + self._frames)
         table.skipped = {reason: places + self._frames for reason, places in table.skipped.items()}
         self._frames += len(frames)
+        self._unreadable += sum(map(len, table.skipped.values()))
         self._posts += bool(deletions)  # notices alone are worth sending
         if not len(table.rows):
             self._account.skip(table.skipped)
             return NO_POSTS, deletions
         rows = clean(table, self._options, self._account, self._order)
         self._posts += len(rows)
+        self._unreadable += len(table.rows) - len(rows)
         deletions.edits += edits_in(rows)
-        rows = self._narrowing.apply(rows, [])
-        rows = identify(rows.with_row_index(), Counter()).sort("index")
+        if deletions.edits:  # one version of a post will do, since the edits bring it up to date
+            edited = pl.col("id").is_in([edit.id for edit in deletions.edits])
+            rows = rows.remove(edited & ~pl.col("id").is_first_distinct())
+        left_out: list[tuple[str, int]] = []
+        rows = with_ids(self._narrowing.apply(rows, left_out))
+        self._unwanted += sum(count for _, count in left_out)
         return rows.select(*SCHEMA, pl.selectors.by_name("author_id", require_all=False), CARRIED), deletions
+
+    def dropped(self) -> tuple[int, int]:
+        """How many were unreadable, and how many unwanted, since the last call."""
+        counts, self._unreadable, self._unwanted = (self._unreadable, self._unwanted), 0, 0
+        return counts
 
     def notes(self, ended: bool) -> list[str]:
         """What was assumed, once, and what was skipped, now and then."""

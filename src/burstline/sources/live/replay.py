@@ -8,37 +8,28 @@ import numpy as np
 import polars as pl
 
 from burstline.posts import SECOND
-from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival, FeedOptions
+from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival, FeedOptions, Unread
 from burstline.sources.platforms import Deletions
 from burstline.sources.stream import open_with_notices
 
 
 def replay(
-    paths: list[str], options: FeedOptions, cursor: str | None, stop: threading.Event
+    paths: list[str], options: FeedOptions, unread: Unread | None, stop: threading.Event
 ) -> Iterator[Arrival]:
-    """The cursor is the last post's time and id, so it still holds when a file has grown."""
+    """There is no cursor, because a file can gain rows anywhere in its order of time."""
     stream, notices = open_with_notices(paths, options.reading)
-    yield Arrival(NO_POSTS, notices.for_store(), cursor, stream.summary.notes)
+    yield Arrival(NO_POSTS, notices.for_store(), None, stream.summary.notes)
     batches = stream.batches(MOST, carried=True)
-    if cursor:
+    if unread:
         for edits in filter(None, map(notices.edits_among, stream.batches(MOST))):
-            yield Arrival(NO_POSTS, Deletions(edits=edits), cursor, [])
-        batches = _after(batches, cursor)
+            yield Arrival(NO_POSTS, Deletions(edits=edits), None, [])
+        batches = filter(len, map(unread, batches))
     if options.speed:
         batches = _paced(batches, options.speed, stop)
     for posts in batches:
         if stop.is_set():
             return
-        if len(posts):
-            cursor = f"{posts['time'].to_physical()[-1]} {posts['id'][-1]}"
-        yield Arrival(posts, Deletions(edits=notices.edits_among(posts)), cursor, [])
-
-
-def _after(batches: Iterator[pl.DataFrame], cursor: str) -> Iterator[pl.DataFrame]:
-    last_time, _, last_id = cursor.partition(" ")
-    ahead = pl.col("time").to_physical() - int(last_time)
-    unread = (ahead > 0) | ((ahead == 0) & (pl.col("id") > last_id))
-    return filter(len, (posts.filter(unread) for posts in batches))
+        yield Arrival(posts, Deletions(edits=notices.edits_among(posts)), None, [])
 
 
 def _paced(batches: Iterator[pl.DataFrame], speed: float, stop: threading.Event) -> Iterator[pl.DataFrame]:
