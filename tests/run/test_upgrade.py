@@ -16,6 +16,7 @@ from burstline.run.online import snapshot
 from burstline.sources.live import FeedOptions, open_feed
 from burstline.store import Store, reading
 from tests.cli.test_watch import run
+from tests.run.test_incremental import fed
 from tests.store.test_released import FIXTURES, POSTS, found_in, unpacked
 
 SAVED = Path(__file__).parents[1] / "fixtures" / "0.1.0" / "twevent.detector.xz"
@@ -50,8 +51,9 @@ def test_a_stuck_detector_recovers(stuck):
         detector = Detector.load(io.BytesIO(store.snapshot()))
     assert (detector.clock.year, detector.late) == (2025, 380)
     with pytest.warns(UserWarning, match="set back"):
-        found = [*detector.update(POSTS[400:]), *detector.finish()]
-    assert {event.id for event in found} == {event.id for event in detect(POSTS[400:]).events} != set()
+        found = fed(detector, [POSTS[400:]])
+    wanted = detect(POSTS[400:])
+    assert found.keys() == {event.id for event in (*wanted.events, *wanted.ongoing)} != set()
     assert detector.late == 380
 
 

@@ -71,7 +71,7 @@ def add(
     time, (before, after) = pl.col("time").to_physical(), clocks
     believed = time
     if after is not None:
-        earliest = time if before is None else before - DAY
+        earliest = time if before is None else min(before, after) - DAY
         believed = pl.when(time.is_between(earliest, after + DAY)).then(time).otherwise(after)
     rows = posts.drop(CARRIED).with_columns(
         time,

@@ -73,6 +73,7 @@ class Live:
         saved = store.snapshot()
         self.detector = Detector.load(io.BytesIO(saved)) if saved else Detector(ongoing=True, **options)
         del saved
+        self._corrections = self.detector.corrections  # those that the stored posts have followed
         self._unsticking = bool(store.get("may be stuck"))  # until a new snapshot has had this chance
         if self._unsticking and (clock := self._clock()) is not None:
             for batch in posts.stranded(store.db, self._saved, clock):
@@ -151,7 +152,6 @@ class Live:
             self._store.set("may be stuck", False)
             deletions.settle(self._store.db)
             if (clock := self._clock()) is not None:
-                posts.follow_back(self._store.db, clock)
                 before = clock - self._keep // MICROSECOND
                 posts.expire(self._store.db, before, self.detector.held_ids())
         self._saved, self._unsticking = self.posts, False
@@ -189,6 +189,9 @@ class Live:
 
     def _write(self, changed: list[Event]) -> list[Event]:
         db = self._store.db
+        if self.detector.corrections > self._corrections and (clock := self._clock()) is not None:
+            posts.follow_back(db, clock)  # before any of those posts joins an event
+            self._corrections = self.detector.corrections
         if self._pageviews:
             changed = self._pageviews.confirm(changed)
         new = [event for event in changed if not events.is_known(db, event.id)]
