@@ -150,7 +150,7 @@ def test_absorbed_and_withdrawn_events_leave_the_list(store, client):
 
 def test_a_deleted_post_is_neither_shown_nor_found(store, client):
     assert listed(client, q="elwin") == ["ferry"]
-    deletions.erase(store.db, Deletions(ids=["1"]))
+    deletions.honour(store.db, Deletions(ids=["1"]), 0)
     assert listed(client, q="elwin") == []
     for address in (
         "/api/events/ferry",
