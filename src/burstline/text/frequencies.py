@@ -40,9 +40,15 @@ def listed_words(language: str, least: float) -> tuple[pl.Series, Array]:
     return pl.Series([word for band in bands for word in band], dtype=pl.String), frequencies
 
 
-def token_frequencies(language: str, least: float) -> tuple[Array, Array]:
-    """The keys of a language's tokens, and their frequencies. Spellings of one token are added up."""
+def listed_tokens(language: str, least: float) -> tuple[Array, Array, pl.Series]:
+    """The keys of a language's tokens, their frequencies, and their commonest spellings.
+
+    Spellings of one token are added up. A token that is first listed as part of a word has an empty spelling.
+    """
     words, frequencies = listed_words(language, least)
     tokens = tokenise(words)
     rows, first = number(tokens.keys)
-    return tokens.keys[first], np.bincount(rows, frequencies[row_of_items(tokens.offsets)])
+    entries = row_of_items(tokens.offsets)
+    alone = np.diff(tokens.offsets)[entries[first]] == 1
+    spellings = words.gather(entries[first]).set(pl.Series(~alone), "")
+    return tokens.keys[first], np.bincount(rows, frequencies[entries]), spellings

@@ -12,7 +12,7 @@ from burstline.kernels.compiled import kernel, unsigned
 from burstline.kernels.hashing import find_all, index_of, number
 from burstline.system import progress
 from burstline.system.language_tags import language_of
-from burstline.text.frequencies import known_languages, token_frequencies
+from burstline.text.frequencies import known_languages, listed_tokens
 from burstline.text.tokens import NUMBER, Tokens
 
 _LANES = 64  # languages, rounded up to what a processor adds in one step
@@ -70,7 +70,7 @@ def _ballots() -> list[Array]:
 
 def _build_ballots() -> list[Array]:
     progress.report("Preparing word lists (first run only)")
-    lists = [token_frequencies(language, _VOTERS) for language in known_languages()]
+    lists = [listed_tokens(language, _VOTERS)[:2] for language in known_languages()]
     keys = np.concatenate([keys for keys, _ in lists])
     keys = keys[number(keys)[1]]
     index, votes = index_of(keys), np.zeros((len(keys) + 1, _LANES), np.uint8)

@@ -11,7 +11,8 @@ from burstline.kernels.cache import cached_arrays
 from burstline.kernels.compiled import inner
 from burstline.kernels.hashing import fill, find, index_shape
 from burstline.system import progress
-from burstline.text.frequencies import known_languages, token_frequencies
+from burstline.text.accents import accented_endings, accented_spellings
+from burstline.text.frequencies import known_languages, listed_tokens
 
 # Stop words are simply the commonest ones: public lists hold "world" and "fire".
 GLUE_FREQUENCY = 2e-3  # about 60 words of a language: of, with, would
@@ -19,17 +20,21 @@ WEAK_FREQUENCY = 8e-4  # about 70 more: new, first, day
 UNLISTED_FREQUENCY = 5e-8
 
 _SIZE = 150_000  # words of a language
+_SPELLING_BYTES = 16 * _SIZE  # for each language, several times what accented words take on average
 
 
 class Lexicon(NamedTuple):
-    """Each array has a row for each language."""
+    """Each array but `spellings` has a row for each language."""
 
     loaded: Array
     indexes: Array
     frequencies: Array
+    spellings: Array  # the UTF-8 of the words that have accents, in the order of loading
+    spelling_offsets: Array
 
 
 _loading = threading.Lock()
+_endings: dict[str, dict[str, str]] = {}
 
 
 @cache
@@ -39,6 +44,8 @@ def _lexicon() -> Lexicon:
         np.zeros(count, np.bool_),
         aligned_zeros((count, *index_shape(_SIZE)), np.uint32),
         np.zeros((count, _SIZE + 1), np.float32),
+        np.zeros(count * _SPELLING_BYTES, np.uint8),
+        np.zeros((count, _SIZE + 1), np.uint32),
     )
 
 
@@ -47,20 +54,33 @@ def lexicon_for(languages: Array) -> Lexicon:
         lexicon = _lexicon()
         for language in np.flatnonzero(np.bincount(languages)):
             if not lexicon.loaded[language]:
-                keys, frequencies = _load(known_languages()[language])
+                name = known_languages()[language]
+                keys, frequencies, spellings, offsets, endings = _load(name)
                 fill(lexicon.indexes[language], keys)
                 lexicon.frequencies[language, : len(keys)] = frequencies
                 lexicon.frequencies[language, -1] = UNLISTED_FREQUENCY
+                used = lexicon.spelling_offsets[lexicon.loaded, -1].max(initial=0)
+                lexicon.spellings[used : used + len(spellings)] = spellings
+                lexicon.spelling_offsets[language, : len(offsets)] = used + offsets
+                lexicon.spelling_offsets[language, -1] = used + offsets[-1]
+                _endings[name] = dict(endings.tolist())
                 lexicon.loaded[language] = True
     return lexicon
+
+
+def usual_endings(language: str) -> dict[str, str]:
+    """How a loaded language writes the endings that usually have accents, by their folded form."""
+    return _endings[language]
 
 
 def _load(language: str) -> list[Array]:
     def build() -> list[Array]:
         progress.report("Preparing word lists (first run only)")
-        keys, frequencies = token_frequencies(language, 2 * UNLISTED_FREQUENCY)
+        keys, frequencies, words = listed_tokens(language, 2 * UNLISTED_FREQUENCY)
         commonest = np.argsort(-frequencies, kind="stable")[:_SIZE]
-        return [keys[commonest], frequencies[commonest].astype(np.float32)]
+        words = words.gather(commonest)
+        accents = [*accented_spellings(words), accented_endings(words)]
+        return [keys[commonest], frequencies[commonest].astype(np.float32), *accents]
 
     return cached_arrays(f"lexicon-{language}", build)
 

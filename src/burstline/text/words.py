@@ -12,7 +12,7 @@ from burstline.text.characters import DIGIT, Alphabet, alphabet
 from burstline.text.hashtags import Splitter, key_of, split
 from burstline.text.languages import chosen_language, infer, new_history
 from burstline.text.lexicon import GLUE_FREQUENCY, WEAK_FREQUENCY, Lexicon, frequency, lexicon_for
-from burstline.text.stems import stem_key
+from burstline.text.stems import Uses, stems_of
 from burstline.text.tokens import GLUE, HASHTAG, LINK, MENTION, NUMBER, STARTS, WEAK, Tokens, tokenise
 
 NOT_CONTENT = WEAK | MENTION | LINK
@@ -62,15 +62,19 @@ class WordReader:
 
 
 def words_of(tokens: Tokens, languages: Array, spans: bool = False, stems: bool = False) -> Words:
-    tagged = np.flatnonzero(tokens.flags & HASHTAG)
+    tagged = np.flatnonzero(tokens.flags & HASHTAG != 0)
     room = len(tokens.keys) + int((tokens.ends[tagged] - tokens.starts[tagged]).sum()) + 1
     offsets = np.zeros(len(languages) + 1, np.int64)
     columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.float32)]
-    columns.append(np.empty(room if stems else 0, np.uint32))
-    columns.append(np.empty((room if spans else 0, 2), np.uint32))
+    columns.append(np.empty(0, np.uint32))
+    columns.append(np.empty((room if spans or stems else 0, 2), np.uint32))
     out = Words._make([offsets, *columns, languages, tokens.reposts])
     _look_up(tokens, alphabet(), lexicon_for(languages), Splitter.new(), out)
-    return Words._make([offsets, *(column[: offsets[-1]] for column in columns), languages, tokens.reposts])
+    words = Words._make([offsets, *(column[: offsets[-1]] for column in columns), languages, tokens.reposts])
+    if not stems:
+        return words
+    uses = Uses(tokens.text, offsets, words.keys, words.flags, words.spans, languages)
+    return words._replace(stems=stems_of(uses), spans=words.spans if spans else words.spans[:0].copy())
 
 
 @kernel
@@ -90,11 +94,11 @@ def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitte
             if token.flags & HASHTAG:
                 length = split(tokens.text, token.start, token.end, letters, lexicon, language, space)
             if not length:
-                count, opening = _add(token, opening, tokens.text, letters, lexicon, language, count, out)
+                count, opening = _add(token, opening, tokens.text, lexicon, language, count, out)
             first = 0
             while first < length:
                 part = _part(space, first, token.flags, letters)
-                count, opening = _add(part, opening, tokens.text, letters, lexicon, language, count, out)
+                count, opening = _add(part, opening, tokens.text, lexicon, language, count, out)
                 first = space.ends[first]
         out.offsets[post + 1] = count
 
@@ -112,14 +116,7 @@ def _part(space: Splitter, first: int, flags: int, letters: Alphabet) -> _Word:
 
 @inner
 def _add(
-    word: _Word,
-    opening: int,
-    text: Array,
-    letters: Alphabet,
-    lexicon: Lexicon,
-    language: int,
-    count: int,
-    out: Words,
+    word: _Word, opening: int, text: Array, lexicon: Lexicon, language: int, count: int, out: Words
 ) -> tuple[int, int]:
     """Keep a word unless it is glue, which hands any break on. Return the new count and that break."""
     flags, size, row = word.flags | opening, word.end - word.start, unsigned(count)
@@ -134,11 +131,6 @@ def _add(
         share,
         flags | WEAK * (share >= WEAK_FREQUENCY),
     )
-    if len(out.stems):
-        whole = flags & (NUMBER | MENTION | LINK)
-        out.stems[row] = (
-            word.key if whole else stem_key(word.key, text, word.start, word.end, letters)
-        ) >> np.uint64(32)
     if len(out.spans):
         out.spans[row, 0], out.spans[row, 1] = word.start, word.end
     kept = int((share < GLUE_FREQUENCY) & (flags & GLUE == 0))
