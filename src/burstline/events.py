@@ -36,11 +36,24 @@ class Features:
 
 
 @dataclass(frozen=True, slots=True)
+class Development:
+    """A burst within an event, against that event's own past. Its fields mean what they do in `Event`."""
+
+    start: datetime
+    end: datetime
+    detected_at: datetime
+    score: float
+    headline: str
+    posts: int
+    post_ids: list[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     """Something that happened, and the posts that say so. Times carry an offset."""
 
     id: str
-    start: datetime  # its first post
+    start: datetime  # its first report
     end: datetime  # its last post
     detected_at: datetime  # when a live run would have reported it
     score: float  # ranks the events of one method; higher is stronger
@@ -64,5 +77,7 @@ class Event:
     mostly_copies: bool = False
     absorbed: list[str] = field(default_factory=list)  # ids reported earlier that proved to be this event
     follows: str | None = None  # the id of the earlier event in the same storyline
+    developments: list[Development] = field(default_factory=list)  # in order of time
 
+    peak: datetime | None = None  # when its posts came fastest
     features: Features = field(default_factory=Features)  # what `score` was made from

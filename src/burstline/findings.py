@@ -23,6 +23,7 @@ class Finding:
     status: str = EVENT
     absorbed: Sequence[str] = ()
     follows: str | None = None
+    developments: Sequence["Finding"] = ()  # in order of time; their members are among its own
 
 
 class Found(NamedTuple):

@@ -6,7 +6,7 @@ from rich.text import Text
 from burstline import wording
 from burstline.console.terminal import bars_for, say, wrap
 from burstline.detectors.fused.journal import Verdict
-from burstline.detectors.fused.tuning import LEAST_AUTHORS, LEAST_HISTORY
+from burstline.detectors.fused.tuning import LEAST_AUTHORS, WARM_UP
 from burstline.events import ONGOING, Event
 from burstline.run.explain.trace import Explanation, Story, Usage
 from burstline.wording import amount, counted, period
@@ -73,7 +73,7 @@ def _failure(story: Story) -> str:
     if fate.outcome == Verdict.UNTESTED:
         return (
             "it could not be tested. Either its authors mostly copied one another, or they wrote during "
-            f"the warm-up, before there were an hour and {LEAST_HISTORY} posts to compare with."
+            f"the warm-up, before there were an hour and {WARM_UP} posts to compare with."
         )
     numbers = (
         f"At its strongest, at {fate.time:%Y-%m-%d %H:%M}, its key words had {amount(fate.observed)} authors "

@@ -23,6 +23,7 @@ class Members(NamedTuple):
     posts: pl.DataFrame  # with a column `language`, and any that the detector added
     rows: Array
     offsets: Array
+    merged_at: Array  # by post: when the merge came that brought it to its story, or 0
 
     def of(self, story: int) -> Array:
         return self.rows[self.offsets[story] : self.offsets[story + 1]]
@@ -33,24 +34,30 @@ class Archive:
         self._settled = SCHEMA.to_frame().select(_KEPT)
         self._recent: list[pl.DataFrame] = []
         self._stories = [np.empty(0, np.int64)]
+        self._merged_at = [np.empty(0, np.int64)]
         self._merges: list[Array] = []
         self._size = self._swept_size = 0
         self._unwanted_ids: list[str] = []
         self._unwanted_authors: list[str] = []
         self._blanked = np.empty(0, np.int64)
 
-    def add(self, posts: Posts, stories: Array, merges: Array, **columns: Array) -> None:
+    def add(self, posts: Posts, stories: Array, **columns: Array) -> None:
         if "author_key" not in columns:
             columns["author_key"] = author_keys(posts)
         self._recent.append(
             posts.select(_KEPT).with_columns(pl.Series(name, column) for name, column in columns.items())
         )
         self._stories.append(stories)
-        self._merges.append(merges)
+        self._merged_at.append(np.zeros_like(stories))
         self._size += len(posts)
         if len(self._recent) > _MOST_CHUNKS:
             self._recent = [pl.concat(self._recent, rechunk=True)]
             self._posts()
+
+    def merge(self, merges: Array) -> None:
+        """Take rows of (story, the story that it joined, when)."""
+        if len(merges):
+            self._merges.append(merges)
 
     def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
         """Blank these posts before any is next read. Finding them takes a pass over all, so it is put off."""
@@ -73,7 +80,8 @@ class Archive:
         which = find_all(index_of(spread(stories)), spread(self._final_stories()))
         rows = np.flatnonzero(which >= 0)
         sizes = np.bincount(which[rows], minlength=len(stories))
-        return Members(self._posts(), rows[np.argsort(which[rows], kind="stable")], offsets_of(sizes))
+        order = np.argsort(which[rows], kind="stable")
+        return Members(self._posts(), rows[order], offsets_of(sizes), self._merged_at[0])
 
     def sweep(self, wanted: Callable[[], Array], *, now: bool = False) -> None:
         """Now and then, forget the posts of all but the wanted stories."""
@@ -81,18 +89,24 @@ class Archive:
             self._blank()
             stories, keep = self._final_stories(), self._within(wanted())
             self._settled = detached(self._posts().filter(keep)).rechunk()
-            self._stories = [stories[keep]]
+            self._stories, self._merged_at = [stories[keep]], [self._merged_at[0][keep]]
             self._size = self._swept_size = len(self._settled)
 
     def save(self) -> State:
         self._blank()
-        return {"archive_posts": self._posts(), "archive_stories": self._final_stories().copy()}
+        stories = self._final_stories().copy()
+        return {
+            "archive_posts": self._posts(),
+            "archive_stories": stories,
+            "archive_merged": self._merged_at[0],
+        }
 
     def restore(self, state: State) -> None:
         self._settled, self._stories = (
             pl.DataFrame(state["archive_posts"]),
             [np.array(state["archive_stories"])],
         )
+        self._merged_at = [np.array(state.get("archive_merged", np.zeros_like(self._stories[0])))]
         self._recent, self._merges = [], []
         self._size = self._swept_size = len(self._settled)
 
@@ -122,13 +136,18 @@ class Archive:
 
     def _final_stories(self) -> Array:
         if len(self._stories) > 1:
-            self._stories = [np.concatenate(self._stories)]
+            self._stories, self._merged_at = (
+                [np.concatenate(self._stories)],
+                [np.concatenate(self._merged_at)],
+            )
         if self._merges:
             merges, self._merges = np.concatenate(self._merges), []
-            self._stories, self._blanked = (
-                [after_merges(self._stories[0], merges)],
-                after_merges(self._blanked, merges),
+            last = _last_merges(self._stories[0], merges)
+            self._stories, self._merged_at = (
+                [np.where(last >= 0, merges[last, column], before[0])]
+                for column, before in ((1, self._stories), (2, self._merged_at))
             )
+            self._blanked = after_merges(self._blanked, merges)
         return self._stories[0]
 
 
@@ -136,11 +155,17 @@ def after_merges(stories: Array, merges: Array) -> Array:
     """The story that each of these has become, given rows of (story, the story that it joined)."""
     if not len(merges):
         return stories
-    index, final = index_of(spread(merges[:, 0])), merges[:, 1].copy()
-    while ((onward := find_all(index, spread(final))) >= 0).any():
-        final = np.where(onward >= 0, final[onward], final)
-    rows = find_all(index, spread(stories))
-    return np.where(rows >= 0, final[rows], stories)
+    last = _last_merges(stories, merges)
+    return np.where(last >= 0, merges[last, 1], stories)
+
+
+def _last_merges(stories: Array, merges: Array) -> Array:
+    """For each story, the row of the merge that ends its chain, or -1."""
+    index, last = index_of(spread(merges[:, 0])), np.arange(len(merges) + 1)
+    while ((onward := find_all(index, spread(merges[last[:-1], 1]))) >= 0).any():
+        last[:-1] = np.where(onward >= 0, last[onward], last[:-1])
+    last[-1] = -1
+    return last[find_all(index, spread(stories))]
 
 
 def settled(placements: Iterable[Placement]) -> tuple[Array, Array]:

@@ -50,7 +50,7 @@ class _Owed:
         for finding in found.findings:
             posts = detached(found.posts[finding.members])
             columns = {name: posts[name].to_numpy() for name in ("language", "author_key")}
-            self._archive.add(posts, np.zeros(len(posts), np.int64), NO_MERGES, **columns)
+            self._archive.add(posts, np.zeros(len(posts), np.int64), **columns)
             self._findings.append(replace(finding, members=np.arange(first, first + len(posts))))
             first += len(posts)
 
@@ -97,7 +97,7 @@ class Windowed:
             if not self._held:
                 self._start, self._end = start, end
             stories = np.zeros(stop - first, np.int64)
-            self._archive.add(posts[first:stop], stories, NO_MERGES, language=languages[first:stop])
+            self._archive.add(posts[first:stop], stories, language=languages[first:stop])
             self._held += stop - first
         self._posts += len(posts)
         numbers = np.arange(self._posts - len(posts), self._posts)

@@ -59,7 +59,7 @@ class FirstStory:
         if len(posts):
             self._posts, self._clock = self._posts + len(posts), int(times[-1])
             self._largest = max(self._largest, int(links.sizes.max()))
-            self._archive.add(posts, links.spells, NO_MERGES, language=words.languages)
+            self._archive.add(posts, links.spells, language=words.languages)
             self._archive.sweep(self._wanted)
         return Placement(links.threads.copy(), 1 - cosines, NO_MERGES)
 

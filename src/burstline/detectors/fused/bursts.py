@@ -1,59 +1,36 @@
-"""Whether a story is bursting: do more people use its main terms than the whole stream usually does?"""
+"""Whether a story is bursting: do more people use its key terms together than they did before?"""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from burstline.detectors.fused.memory.centroids import NO_TERMS, has_term, heaviest, with_term
-from burstline.detectors.fused.memory.history import History, hour_of, oldest, row_from, uses, volume
-from burstline.detectors.fused.memory.stories import Stories
+from burstline.detectors.fused.memory.centroids import NO_TERMS, heaviest, with_term
+from burstline.detectors.fused.memory.past import list_uses, row_of, story_of
+from burstline.detectors.fused.memory.rates import Rates, posts_a_day, uses
+from burstline.detectors.fused.memory.state import Memory
+from burstline.detectors.fused.memory.terms import places, tagged_places
 from burstline.detectors.fused.tuning import (
-    DAY,
-    KEPT_AUTHORS,
+    ALIKE,
+    BACKGROUND,
+    JARGON,
+    KEPT_USES,
     KEY_TERMS,
     LEAST_AUTHORS,
-    LEAST_HISTORY,
-    LEAST_WEIGHT,
-    LONGEST_HOURS,
-    LONGEST_POSTS,
-    MOST_SLACK,
-    PRIOR_POSTS,
-    RITUAL_LAGS,
-    RITUAL_MARGIN,
-    SLACK_PARTS,
-    USUAL_VOLUME,
-    WHOLE_STORY,
-    WINDOW_GROWTH,
-    WORDS_PER_POST,
+    PRIOR_USES,
+    WARM_UP,
     Tuning,
 )
-from burstline.kernels.compiled import inner, signed
+from burstline.kernels.compiled import inner
 
-
-class Bar(NamedTuple):
-    """What a burst must clear in this hour."""
-
-    threshold: float
-    slack: float  # posts
-    longest: float  # hours that a story may stay open, from its first post or from its report
-
-
-def bar_for(history: History, tuning: Tuning) -> Bar:
-    """A busier stream has more stories, and so more chances of a fluke; the threshold pays for them."""
-    hourly = history.posts_an_hour()
-    extra = tuning.volume_cost * math.log(max(hourly / USUAL_VOLUME, 1))
-    extra += tuning.first_day_cost * int(history.newest[0] < DAY)
-    longest = min(max(LONGEST_POSTS / max(hourly, 1), LONGEST_HOURS[0]), LONGEST_HOURS[1])
-    return Bar(tuning.threshold + extra, min(hourly / SLACK_PARTS, MOST_SLACK), longest)
+_CERTAIN = 1e9  # earlier uses, for a rate that is taken as known
 
 
 class Burst(NamedTuple):
-    evidence: float  # the mean log-likelihood ratio of the key terms
-    onset: int  # the number of its first post, or 0 if that is the story's first
-    observed: float  # authors who used a key term, on average
+    evidence: float
+    onset: int  # the number of its first post
+    observed: float  # its authors
     expected: float
-    rate: float  # the share of posts that used a key term before it, on average
+    rate: float  # the share of posts that were like its own, before it
 
 
 @inner
@@ -69,65 +46,107 @@ def log_ratio(observed: float, expected: float, behind: float) -> float:
 
 
 @inner
-def strongest_burst(
-    stories: Stories, slot: int, history: History, post: int, slack: float, rituals: float, tuning: Tuning
-) -> Burst:
-    """Test the story's last 5, 7, 10, 14 ... authors, each time against the hours before the first of them.
-
-    Expected counts follow the number of posts in the stream, not the clock, so neither a jump in its volume
-    nor a gap looks like a burst. Every window is taken to be `slack` posts longer than it was.
-    """
-    story, start = stories.facts[slot], oldest(history)
-    first = heaviest(stories, slot, NO_TERMS)
-    second = heaviest(stories, slot, with_term(NO_TERMS, first))
-    third = heaviest(stories, slot, with_term(with_term(NO_TERMS, first), second))
-    best, whole = Burst(0.0, 0, 0.0, 0.0, 0.0), 0.0
-    weight = on_first = on_second = on_third = 0.0
-    due = float(LEAST_AUTHORS)
-    for count in range(1, story["authors"] + 1):
-        author = stories.authors[slot, count - 1]
-        weight += author["weight"]
-        on_first += author["weight"] * has_term(author["terms"], first)
-        on_second += author["weight"] * has_term(author["terms"], second)
-        on_third += author["weight"] * has_term(author["terms"], third)
-        if count < LEAST_AUTHORS or weight < LEAST_WEIGHT or count < min(due, story["authors"]):
-            continue
-        due = WINDOW_GROWTH * count
-        row = signed(author["row"])
-        if row <= start or volume(history, start, row) < LEAST_HISTORY:
-            break
-        window, known = post - author["post"] + 1 + slack, volume(history, start, row)
-        evidence = expected = rate = 0.0
-        for at, observed in ((first, on_first), (second, on_second), (third, on_third)):
-            if at >= 0:
-                term, general = stories.keys[slot, at], stories.frequencies[slot, at]
-                earlier = uses(history, term, start, row)
-                behind = earlier + 1 + PRIOR_POSTS * WORDS_PER_POST * general
-                usual = max(behind / (known + PRIOR_POSTS), earlier / known)
-                # Each earlier use of a term was another chance of a fluke.
-                evidence -= tuning.habit_cost * np.log(np.float32(1 + earlier))
-                again = rituals * _ritual(history, term, row, usual) if rituals else 0.0
-                evidence += log_ratio(observed, usual * window + again, behind + again)
-                expected, rate = expected + usual * window + again, rate + usual
-        whole = evidence / KEY_TERMS
-        if not story["reported"]:  # an old story has had many chances to look bursty
-            whole -= tuning.search_cost * np.log(np.float32(story["size"] / count))
-        if whole > best.evidence or not best.onset:
-            terms = min(story["terms"], KEY_TERMS)
-            seen = on_first + on_second + on_third
-            best = Burst(whole, int(author["post"]), seen / terms, expected / terms, rate / terms)
-    if story["authors"] < KEPT_AUTHORS and whole > WHOLE_STORY * best.evidence:
-        return Burst(best.evidence, 0, best.observed, best.expected, best.rate)
-    return best
+def threshold(rates: Rates, tuning: Tuning) -> float:
+    """Each post is another chance of a fluke, so false alarms come as seldom in any stream."""
+    return float(tuning.threshold + np.log(max(posts_a_day(rates), 10 * WARM_UP))) / tuning.sensitivity
 
 
 @inner
-def _ritual(history: History, term: np.uint32, row: int, usual: float) -> float:
-    """The term's extra uses in the same hours yesterday or last week, give or take an hour."""
-    began, now = hour_of(history, row), hour_of(history, history.newest[0])
-    most = 0.0
-    for lag in RITUAL_LAGS:
-        first = row_from(history, began - lag - RITUAL_MARGIN)
-        stop = row_from(history, now + 1 - lag + RITUAL_MARGIN)
-        most = max(most, uses(history, term, first, stop) - usual * volume(history, first, stop) - 1)
-    return most
+def least_authors(rates: Rates) -> float:
+    """More in a very large stream, where a handful of bots or friends agree on something every minute."""
+    return min(max(LEAST_AUTHORS, np.sqrt(posts_a_day(rates)) / WARM_UP), KEPT_USES / 3)
+
+
+@inner
+def key_terms(memory: Memory, slot: int, most_share: float) -> int:
+    """Put a story's heaviest terms in the room, less those that more posts than this hold. Return how many."""
+    stories, room, taken, count = memory.stories, memory.room, NO_TERMS, 0
+    most = most_share * (memory.rates.clock[0]["long_posts"] + WARM_UP)
+    while count < KEY_TERMS:
+        at = heaviest(stories, slot, taken)
+        if at < 0:
+            break
+        taken = with_term(taken, at)
+        if uses(memory.rates, stories.keys[slot, at])[0] <= most:
+            room.keys[count], room.key_places[count] = stories.keys[slot, at], at
+            count += 1
+    return count
+
+
+@inner
+def strongest_burst(memory: Memory, slot: int, number: int) -> tuple[Burst, int]:
+    """Try each of the story's three heaviest terms as the anchor. Also return its number of key terms."""
+    keys, best = key_terms(memory, slot, BACKGROUND), Burst(0.0, 0, 0.0, 0.0, 0.0)
+    for anchor in range(min(keys, ALIKE)):
+        hits, reach, is_full = _hits(memory, anchor, keys, number)
+        burst = _best_window(memory, slot, hits, KEPT_USES // 2 if is_full else hits, reach, number)
+        if burst.evidence > best.evidence or not best.observed:
+            best = burst
+    return best, keys
+
+
+@inner
+def jargon(memory: Memory, slot: int, number: int) -> float:
+    """The evidence that a story's terms are far commoner than in the language, which stands in for a past."""
+    keys, evidence = key_terms(memory, slot, 1.0), 0.0
+    for anchor in range(min(keys, ALIKE)):
+        hits, reach, _ = _hits(memory, anchor, keys, number)
+        authors = 0
+        for hit in range(hits):
+            authors += _is_new_author(memory, hit)
+        expected = JARGON * memory.stories.usual[slot, memory.room.key_places[anchor]] * reach
+        evidence += log_ratio(authors, expected, _CERTAIN) / ALIKE if authors >= LEAST_AUTHORS else 0.0
+    return evidence
+
+
+@inner
+def _hits(memory: Memory, anchor: int, keys: int, number: int) -> tuple[int, int, bool]:
+    """Put in the room the ages of the latest posts that hold the anchor and another key term.
+
+    One of the two must stand outside a hashtag, or the words of one tag would pass for a combination. Return
+    how many there are, how many posts back the search reached, and whether it ran out of remembered uses.
+    """
+    past, room, hits = memory.past, memory.room, 0
+    count, reach = list_uses(past, room.keys[anchor], number)
+    for age in past.ages[:count]:
+        row, own, others = row_of(number - age), 0, 0
+        for key in range(keys):
+            found = places(past.marks, row, room.keys[key])
+            own, others = (found, others) if key == anchor else (own, others | found)
+        room.hits[hits], room.authors[hits] = age, past.posts[row]["author"]
+        hits += others != 0 and (own | others) & ~tagged_places(past.marks, row) != 0
+    return hits, reach, count == KEPT_USES - 1
+
+
+@inner
+def _is_new_author(memory: Memory, hit: int) -> bool:
+    new = True
+    for later in range(hit):
+        new &= memory.room.authors[later] != memory.room.authors[hit]
+    return new
+
+
+@inner
+def _best_window(memory: Memory, slot: int, hits: int, most: int, reach: int, number: int) -> Burst:
+    """Take each hit as the onset, and compare the authors since then with the hits before it.
+
+    Expected counts follow the stream's other posts, not the clock, so neither a jump in its volume nor a gap
+    looks like a burst. At least half of a window's hits must be the story's own.
+    """
+    best, story = Burst(0.0, 0, 0.0, 0.0, 0.0), memory.stories.facts[slot]["number"]
+    authors = own = 0
+    least = least_authors(memory.rates)
+    for hit in range(min(hits, most)):
+        age, earlier = memory.room.hits[hit], hits - hit - 1
+        new = _is_new_author(memory, hit)
+        authors += new
+        own += story_of(memory.past, number - age, number)[0] == story
+        if new and authors >= least and 2 * own > hit:
+            # A window that begins and ends with a hit is short by one gap.
+            during, before = (age - hit + 1) * authors / (authors - 1), reach - age - earlier
+            behind = earlier + PRIOR_USES
+            expected = behind * during / before
+            evidence = log_ratio(authors, expected, behind)
+            if evidence > best.evidence or not best.observed:
+                best = Burst(evidence, number - age, float(authors), expected, behind / (reach - age))
+    return best

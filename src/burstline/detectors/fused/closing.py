@@ -2,17 +2,24 @@
 
 import numpy as np
 
-from burstline.detectors.fused.memory.stories import Record, Stories
-from burstline.detectors.fused.tuning import SLOTS, Tuning
+from burstline.detectors.fused.memory.rates import Rates, posts_a_day
+from burstline.detectors.fused.memory.stories import CHATTER, Record, Stories
+from burstline.detectors.fused.tuning import DAY, LONGEST_POSTS, SLOTS, Tuning
 from burstline.kernels.arrays import Array
 from burstline.kernels.compiled import inner, kernel
 
 
 @inner
+def lifetime(rates: Rates, tuning: Tuning) -> float:
+    """Shorter in a very large stream, to bound the memory."""
+    return min(tuning.lifetime, max(DAY * LONGEST_POSTS / posts_a_day(rates), tuning.lifetime / 4))
+
+
+@inner
 def closes_at(story: Record, tuning: Tuning) -> float:
-    after_burst = story["burst"] + tuning.quiet
-    closes = after_burst if story["reported"] else max(after_burst, story["born"] + tuning.lifetime)
-    return float(min(closes, story["limit"]))
+    if story["status"] == CHATTER:
+        return float(story["limit"])
+    return float(min(story["last"] + tuning.quiet, story["limit"]))
 
 
 @inner

@@ -1,27 +1,25 @@
 """Which story a post joins, and what it adds to it."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from burstline.detectors.fused.closing import is_open
-from burstline.detectors.fused.memory.authors import add_author, is_copy
-from burstline.detectors.fused.memory.centroids import add_terms, overlap
-from burstline.detectors.fused.memory.search import candidates, enlist
+from burstline.detectors.fused.memory.centroids import add_terms, overlap, position
+from burstline.detectors.fused.memory.rates import recent_hours, uses
+from burstline.detectors.fused.memory.search import candidates, enlist, prominent
 from burstline.detectors.fused.memory.state import Memory
-from burstline.detectors.fused.memory.stories import Record, grow
-from burstline.detectors.fused.memory.terms import Terms
-from burstline.detectors.fused.tuning import ONE_TERM_NEARNESS, PRIOR_HOURS, USUAL_TERMS, Tuning
+from burstline.detectors.fused.memory.stories import TOPIC, Record, grow
+from burstline.detectors.fused.tuning import (
+    BACKGROUND,
+    JARGON,
+    MAIN_TERM,
+    PRIOR_HOURS,
+    SUBJECT,
+    WARM_UP,
+    WORDING_TERMS,
+    Tuning,
+)
 from burstline.kernels.arrays import Array
 from burstline.kernels.compiled import inner
-
-
-class Batch(NamedTuple):
-    number: int  # of its first post in the stream
-    terms: Terms
-    hours: Array  # by post, like the rest
-    authors: Array
-    reposts: Array
 
 
 @inner
@@ -32,11 +30,9 @@ def faded(similarity: float, story: Record, now: float, fading: float) -> float:
 
 
 @inner
-def nearest_story(
-    memory: Memory, terms: Array, weights: Array, now: float, tuning: Tuning
-) -> tuple[int, float]:
+def nearest_story(memory: Memory, terms: Array, now: float, tuning: Tuning) -> tuple[int, float]:
     """The slot of the story that a post joins, or 0; and its greatest similarity to any story."""
-    best, best_similarity, nearest = 0, tuning.join, 0.0
+    best, best_similarity, nearest, weights = 0, tuning.join, 0.0, memory.room.weights
     count = candidates(memory.search, memory.stories, terms, weights, 0)
     for slot in memory.search.candidates[:count]:
         story = memory.stories.facts[slot]
@@ -45,27 +41,49 @@ def nearest_story(
             cosine = product / np.sqrt(story["squares"])
             if cosine > min(best_similarity, nearest):
                 similarity = faded(cosine, story, now, tuning.fading)
-                nearest = max(nearest, similarity if shared > 1 else ONE_TERM_NEARNESS * similarity)
-                enough = shared > 1 or (story["watched"] > 0 and similarity > tuning.join_on_one)
-                needed = tuning.join + tuning.join_young / story["size"]
-                if enough and similarity > max(best_similarity, needed):
+                nearest = max(nearest, similarity * np.sqrt(min(shared, 2) / 2))
+                if shared > 1 and similarity > best_similarity:  # one shared term is often chance
                     best, best_similarity = slot, similarity
     return best, nearest
 
 
 @inner
-def join(memory: Memory, slot: int, batch: Batch, post: int, tuning: Tuning) -> bool:
-    """Add a post to a story. Return whether its author is new to the story."""
-    stories, terms, author, now = memory.stories, batch.terms, memory.author[0], batch.hours[post]
-    own = slice(terms.offsets[post], terms.offsets[post + 1])
-    keys, weights, frequencies = terms.keys[own], terms.weights[own], terms.frequencies[own]
-    worth = tuning.copy if is_copy(stories, slot, terms.wordings[post]) else 1.0
-    author["post"], author["row"] = batch.number + post, memory.history.newest[0]
-    author["author"], author["wording"] = batch.authors[post], terms.wordings[post]
-    author["weight"] = tuning.copy if batch.reposts[post] else worth
-    worth *= len(keys) / USUAL_TERMS  # a longer post says more about what the story is
-    author["terms"] = add_terms(stories, slot, keys, weights, frequencies, worth, memory.places)
-    stories.facts[slot]["own_squares"] += worth * worth
-    grow(stories.facts[slot], 1, now, now)
-    enlist(memory.search, stories, slot, keys, now)
-    return add_author(stories, slot, author, tuning.copy)
+def busy_story(memory: Memory, terms: Array, number: int, now: float, tuning: Tuning) -> int:
+    """The slot of the largest event or topic that has made one of these terms busy, or 0.
+
+    Posts that come many a second are told apart better by their time than by their words. So they all go to
+    one story, in which the developments are then found.
+    """
+    stories, best = memory.stories, 0
+    for term in terms:
+        recent = uses(memory.rates, term)[1]
+        if recent <= tuning.busy * recent_hours(memory.rates):
+            continue
+        share = recent / memory.rates.clock[0]["recent_posts"]
+        for slot in memory.search.candidates[: prominent(memory.search, term)]:
+            story = stories.facts[slot]
+            if story["size"] <= stories.facts[best]["size"]:
+                continue
+            at = position(stories, slot, term)
+            is_main = at >= 0 and stories.weights[slot, at] > MAIN_TERM * np.sqrt(story["squares"])
+            is_own = is_main and share > JARGON * stories.usual[slot, at]
+            is_subject = story["status"] == TOPIC and story["size"] > SUBJECT * number
+            if (is_own or is_subject) and is_open(story, now, tuning):
+                best = int(slot)
+    return best
+
+
+@inner
+def join(memory: Memory, slot: int, terms: Array, now: float, is_busy: bool) -> None:
+    stories, room = memory.stories, memory.room
+    worth = len(terms) / WORDING_TERMS  # a longer post says more about what the story is
+    story = stories.facts[slot]
+    if (
+        story["first"] >= WARM_UP and not is_busy
+    ):  # what the whole stream is about cannot hold a later story together
+        for i in range(len(terms)):
+            room.weights[i] *= room.usual[i] <= BACKGROUND or position(stories, slot, terms[i]) >= 0
+    add_terms(stories, slot, terms, room.weights, room.usual, worth, room.places)
+    story["own_squares"] += worth * worth
+    grow(story, 1, now, now)
+    enlist(memory.search, stories, slot, terms, now)

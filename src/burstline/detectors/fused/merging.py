@@ -4,93 +4,117 @@ import numpy as np
 
 from burstline.detectors.fused.closing import is_open
 from burstline.detectors.fused.joining import faded
-from burstline.detectors.fused.memory.authors import add_author, is_copy
-from burstline.detectors.fused.memory.centroids import (
-    NO_TERMS,
-    add_term,
-    heaviest,
-    overlap,
-    position,
-    same_terms,
-    with_term,
-)
-from burstline.detectors.fused.memory.search import Index, candidates_like, enlist
-from burstline.detectors.fused.memory.stories import Record, Stories, grow
-from burstline.detectors.fused.tuning import APART_HOURS, MOST_NOISE, Tuning
+from burstline.detectors.fused.memory.centroids import add_term, overlap, position
+from burstline.detectors.fused.memory.past import list_uses, redirect, story_of
+from burstline.detectors.fused.memory.search import candidates_like, enlist
+from burstline.detectors.fused.memory.state import Memory
+from burstline.detectors.fused.memory.stories import CHATTER, EVENT, RITUAL, TOPIC, Record, Stories, grow
+from burstline.detectors.fused.tuning import LEAST_SIGNAL, PRIOR_HOURS, Tuning
 from burstline.kernels.compiled import inner
 
 
 @inner
-def likeness(stories: Stories, slot: int, other: int, tuning: Tuning) -> float:
+def likeness(stories: Stories, slot: int, other: int, noise: float) -> float:
     """The cosine of two centroids, or 0 for fewer than two shared terms."""
     one, two = stories.facts[slot], stories.facts[other]
     terms = one["terms"]
     product, shared = overlap(stories, other, stories.keys[slot, :terms], stories.weights[slot, :terms])
-    return float(product / np.sqrt(_signal(one, tuning) * _signal(two, tuning))) if shared > 1 else 0.0
+    return float(product / np.sqrt(_signal(one, noise) * _signal(two, noise))) if shared > 1 else 0.0
 
 
 @inner
-def _signal(story: Record, tuning: Tuning) -> float:
+def _signal(story: Record, noise: float) -> float:
     """A small story's centroid is mostly words used once, which would hide how like another it is."""
-    return float(story["squares"] - min(tuning.noise * story["own_squares"], MOST_NOISE * story["squares"]))
+    return float(max(story["squares"] - noise * story["own_squares"], LEAST_SIGNAL * story["squares"]))
 
 
 @inner
-def partner(stories: Stories, index: Index, slot: int, now: float, reporting: bool, tuning: Tuning) -> int:
-    """The slot of the open story that this one should merge with, or 0."""
-    story, best, best_margin = stories.facts[slot], 0, 1.0
-    count = candidates_like(index, stories, slot)
-    for candidate in index.candidates[:count]:
+def may_merge(story: Record, other: Record) -> bool:
+    """A topic is background, so it neither swallows a burst that has been found nor joins one."""
+    low, high = min(story["status"], other["status"]), max(story["status"], other["status"])
+    return bool(low != TOPIC or high == TOPIC)
+
+
+@inner
+def partner(memory: Memory, slot: int, now: float, bursting: bool, tuning: Tuning) -> int:
+    """The slot of the open story that this one should merge with, or 0.
+
+    A story that is bursting needs only half the likeness to an event: it would be reported beside it. Two
+    topics need a quarter, as a stream's subject is talked about in many ways.
+    """
+    stories = memory.stories
+    story, best, best_similarity = stories.facts[slot], 0, tuning.merge
+    for candidate in memory.search.candidates[: candidates_like(memory.search, stories, slot)]:
         other = stories.facts[candidate]
-        if not is_open(other, now, tuning):
+        if not (is_open(other, now, tuning) and may_merge(story, other)):
             continue
-        margin = likeness(stories, slot, candidate, tuning)
-        margin /= tuning.last_merge if reporting and other["reported"] else tuning.merge
-        if margin > best_margin and (
-            _uses_core(stories, slot, candidate, tuning) or _uses_core(stories, candidate, slot, tuning)
-        ):
-            margin = faded(margin, other, now, tuning.merge_fading)
-            if other["reported"] and (reporting or story["reported"]):
-                margin *= 1 + tuning.apart * np.expm1(-abs(story["middle"] - other["middle"]) / APART_HOURS)
-            best, best_margin = (candidate, margin) if margin > best_margin else (best, best_margin)
+        found = other["status"] >= RITUAL
+        both_topics = story["status"] == other["status"] == TOPIC
+        similarity = likeness(stories, slot, candidate, tuning.noise) * (
+            4 if both_topics else tuning.last if bursting and found else 1
+        )
+        if similarity > best_similarity:
+            similarity = faded(similarity, other, now, tuning.mf * tuning.fading)
+            if found and (bursting or story["status"] >= RITUAL):
+                similarity *= 1 + tuning.apart * np.expm1(
+                    -abs(story["middle"] - other["middle"]) / PRIOR_HOURS
+                )
+            if similarity > best_similarity:
+                best, best_similarity = candidate, similarity
     return best
 
 
 @inner
-def _uses_core(stories: Stories, slot: int, other: int, tuning: Tuning) -> bool:
-    """Whether a story uses one of the other's two main terms. Two matches share only their lesser ones."""
-    first, most = heaviest(stories, other, NO_TERMS), 0.0
-    for at in (first, max(heaviest(stories, other, with_term(NO_TERMS, first)), 0)):
-        there = position(stories, slot, stories.keys[other, at])
-        most = max(most, stories.weights[slot, there] if there >= 0 else 0.0)
-    return bool(most >= tuning.core * np.sqrt(stories.facts[slot]["squares"]))
+def owner(memory: Memory, slot: int, keys: int, onset: int, number: int, now: float, tuning: Tuning) -> int:
+    """The slot of the event that is behind a story's burst, or 0.
+
+    That is the one with most uses of the burst's key terms, over twice the burst's length. A moment of a
+    match may share no phrase with the rest of it, but it does share the teams' names.
+    """
+    past, room, facts = memory.past, memory.room, memory.stories.facts
+    events, total = 0, 0.0
+    for key in range(keys):
+        weight = memory.stories.weights[slot, room.key_places[key]]
+        count, total = list_uses(past, room.keys[key], number)[0], total + weight
+        while count and past.ages[count - 1] > 2 * (number - onset):
+            count -= 1
+        for age in past.ages[:count]:
+            story, other = story_of(past, number - age, number)
+            if facts[other]["status"] == EVENT and facts[other]["number"] == story:
+                at = 0
+                while at < events and room.slots[at] != other:
+                    at += 1
+                if at == events < len(room.slots):
+                    room.slots[at], room.votes[at], events = other, 0, events + 1
+                if at < events:
+                    room.votes[at] += weight / count
+    best, most = 0, tuning.owned * total
+    for at in range(events):
+        if room.votes[at] > most and is_open(facts[room.slots[at]], now, tuning):
+            best, most = room.slots[at], room.votes[at]
+    return best
 
 
 @inner
 def survives(story: Record, other: Record) -> bool:
-    """The event reported first, or else the larger story."""
-    if story["reported"] and other["reported"]:
-        return bool(story["reported"] < other["reported"])
-    if story["reported"] or other["reported"]:
-        return bool(story["reported"] > 0)
-    return bool(story["size"] >= other["size"])
+    """The one that has come further; of two events, the one reported first; or else the larger."""
+    if story["status"] != other["status"]:
+        return bool(story["status"] > other["status"])
+    if story["status"] in (CHATTER, TOPIC):
+        return bool(story["size"] >= other["size"])
+    return bool(story["since"] < other["since"])
 
 
 @inner
-def absorb(stories: Stories, index: Index, slot: int, other: int, now: float, tuning: Tuning) -> None:
+def absorb(memory: Memory, slot: int, other: int, number: int, now: float) -> None:
+    stories = memory.stories
     story, gone = stories.facts[slot], stories.facts[other]
     for i in range(gone["terms"]):
         key, weight = stories.keys[other, i], stories.weights[other, i]
-        add_term(stories, slot, key, position(stories, slot, key), weight, stories.frequencies[other, i])
-    for i in range(gone["authors"]):
-        author = stories.authors[other, i]
-        author["terms"] = same_terms(stories, author["terms"], other, slot)
-        if is_copy(stories, slot, author["wording"]):
-            author["weight"] = min(author["weight"], tuning.copy)
-        add_author(stories, slot, author, tuning.copy)
+        add_term(stories, slot, key, position(stories, slot, key), weight, stories.usual[other, i])
     story["own_squares"] += gone["own_squares"]
-    story["watched"] |= gone["watched"]
+    story["first"] = min(story["first"], gone["first"])
     grow(story, gone["size"], gone["middle"], gone["last"])
-    story["burst"] = max(story["burst"], gone["burst"])
-    gone["size"] = gone["credit"] = index.sizes[other] = 0
-    enlist(index, stories, slot, stories.keys[slot, : story["terms"]], now)
+    redirect(memory.past, gone["number"], story["number"], slot, number)
+    gone["size"] = gone["credit"] = memory.search.sizes[other] = 0
+    enlist(memory.search, stories, slot, stories.keys[slot, : story["terms"]], now)

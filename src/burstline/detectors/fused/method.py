@@ -1,8 +1,7 @@
-"""The stages of the fused method, hour by hour."""
+"""The fused method as a detector: it feeds the kernels, and keeps their reports and the posts behind them."""
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -10,20 +9,18 @@ import polars as pl
 
 from burstline.detectors.archive import Archive
 from burstline.detectors.contract import Placement, State
-from burstline.detectors.fused.bursts import bar_for
 from burstline.detectors.fused.closing import open_slots
-from burstline.detectors.fused.follow import follow
-from burstline.detectors.fused.joining import Batch
-from burstline.detectors.fused.journal import Journal
+from burstline.detectors.fused.developments import Search, Surge
+from burstline.detectors.fused.follow import Batch, follow
+from burstline.detectors.fused.journal import ABSORBED, DEVELOPED, GROWN, MERGED, REPORTED, Journal
 from burstline.detectors.fused.memory.state import Memory
-from burstline.detectors.fused.memory.terms import Terms
-from burstline.detectors.fused.ongoing import ongoing_topics
+from burstline.detectors.fused.memory.terms import terms_of
 from burstline.detectors.fused.reports import Report, Reports
-from burstline.detectors.fused.tuning import LEAST_HISTORY, Tuning
-from burstline.detectors.fused.weighing import weigh
-from burstline.findings import NOTHING, Found
+from burstline.detectors.fused.telling import findings_of, stories_of
+from burstline.detectors.fused.tuning import WARM_UP, Tuning
+from burstline.findings import NOTHING, Found, event_id
 from burstline.kernels.arrays import Array
-from burstline.kernels.hashing import spread
+from burstline.kernels.hashing import hash_texts
 from burstline.posts import HOUR, Posts, moment
 from burstline.settings import Settings, zone
 from burstline.text.authors import author_keys
@@ -33,6 +30,7 @@ _DEFAULTS = Tuning()
 
 
 class _Progress(msgspec.Struct):
+    posts: int = 0
     origin: int = 0  # the time of the first post, from which hours are counted
     clock: int = 0
     warm_at: int | None = None
@@ -43,44 +41,39 @@ class Fused:
     """A `StreamingDetector`. `verdicts` says, for each post of the last batch, how far its story got."""
 
     def __init__(self, settings: Settings, tuning: Tuning = _DEFAULTS) -> None:
-        self._tuning = tuning._replace(threshold=tuning.threshold / (settings.sensitivity or 1))
+        self._tuning = tuning._replace(sensitivity=float(settings.sensitivity or 1))
         self._zone = zone(settings.timezone)
         self._memory, self._archive, self._progress = Memory.new(), Archive(), _Progress()
         self.verdicts = Journal.room_for(0).verdicts
 
     def add(self, posts: Posts, words: Words) -> Placement:
-        history, number = self._memory.history, int(self._memory.history.seen[0])
+        progress, number = self._progress, self._progress.posts
         times = self._advance(posts["time"].to_physical().to_numpy())
-        hours = (times - self._progress.origin) / HOUR
-        authors = author_keys(posts).astype(np.uint32)
-        reposts = words.reposts | posts["repost_of"].is_not_null().to_numpy()
-        batch = Batch(number, Terms.room_for(words), hours, authors, reposts)
+        batch = Batch(
+            number, terms_of(words), (times - progress.origin) / HOUR, author_keys(posts).astype(np.uint32)
+        )
         journal = Journal.room_for(len(posts))
+        follow(batch, self._tuning, self._memory, journal)
 
-        whole_hours = hours.astype(np.int64)
-        for first, stop in pairwise([*np.flatnonzero(np.diff(whole_hours, prepend=-1)).tolist(), len(posts)]):
-            history.begin(whole_hours[first])
-            if self._progress.warm_at is None and history.known_posts() >= LEAST_HISTORY:
-                self._end_warm_up(int(times[first]))
-            weigh(words, first, stop, history, self._tuning, batch.terms)
-            follow(batch, first, stop, bar_for(history, self._tuning), self._tuning, self._memory, journal)
-
-        merges = self._progress.reports.apply(journal.notes[: journal.written[0]], posts["id"], times, number)
         if len(posts):
             self._archive.add(
                 posts,
                 journal.stories,
-                merges,
                 number=np.arange(number, number + len(posts)),
                 language=words.languages,
-                author_key=authors,
+                author_key=batch.authors,
                 wording=batch.terms.wordings,
-                repost=reposts,
+                repost=words.reposts | posts["repost_of"].is_not_null().to_numpy(),
                 unsigned=posts["author"].is_null().to_numpy(),
+                marks=batch.terms.marks,
+                counted=journal.counted,
+                exposure=journal.exposure,
+                share=journal.shares,
             )
-            self._archive.sweep(self._wanted)
+        merges = self._apply(journal.notes[: journal.written[0]], posts["id"], times, number)
+        self._archive.sweep(self._wanted)
         self.verdicts = journal.verdicts
-        return Placement(journal.stories.copy(), journal.novelty, merges)
+        return Placement(journal.stories.copy(), journal.novelty, merges[:, :2])
 
     def changes(self, *, new_only: bool = False) -> Found:
         if not new_only:
@@ -92,8 +85,6 @@ class Fused:
         return self._tell(lambda _: False, self._now())
 
     def finish(self) -> Found:
-        if self._progress.warm_at is None:
-            self._note_topics(self._progress.clock)
         self._mark_blanked()
         return self._tell(lambda _: True, math.inf)
 
@@ -101,8 +92,8 @@ class Fused:
         if (warm_at := self._progress.warm_at) is not None:
             return [f"The warm-up ended at {moment(warm_at, self._zone):%Y-%m-%d %H:%M}."]
         return [
-            f"The input ended within the warm-up, which takes an hour and {LEAST_HISTORY} posts. With no "
-            "past to compare with, only ongoing topics can be found."
+            f"The input ended within the warm-up, which takes {WARM_UP} posts. With so little past to compare "
+            "with, a happening may be listed as an ongoing topic, or missed."
         ]
 
     def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:
@@ -117,7 +108,7 @@ class Fused:
 
     @property
     def open_stories(self) -> int:
-        return int(self._open().sum())
+        return int(open_slots(self._memory.stories, self._now(), self._tuning).sum())
 
     def save(self) -> State:
         self._mark_blanked()
@@ -136,50 +127,71 @@ class Fused:
 
     def _advance(self, times: Array) -> Array:
         """The clock at each post. It never goes back: a late post counts as arriving now."""
+        progress = self._progress
         if not len(times):
             return times
-        if not self._memory.history.seen[0]:
-            self._progress.origin = self._progress.clock = int(times[0])
-        times = np.maximum.accumulate(np.maximum(times, self._progress.clock))
-        self._progress.clock = int(times[-1])
+        if not progress.posts:
+            progress.origin = progress.clock = int(times[0])
+        times = np.maximum.accumulate(np.maximum(times, progress.clock))
+        if progress.posts < WARM_UP <= progress.posts + len(times):
+            progress.warm_at = int(times[WARM_UP - 1 - progress.posts])
+        progress.posts, progress.clock = progress.posts + len(times), int(times[-1])
         return times
 
     def _now(self) -> float:
         return (self._progress.clock - self._progress.origin) / HOUR
 
-    def _end_warm_up(self, time: int) -> None:
-        self._progress.warm_at = time
-        self._note_topics(time)
-
-    def _note_topics(self, time: int) -> None:
-        notes = ongoing_topics(self._memory.stories, self._memory.history, self._tuning)
-        keys = spread(notes["story"] + self._progress.origin).tolist()
-        self._progress.reports.add_topics(notes, keys, time)
+    def _apply(self, notes: Array, ids: pl.Series, times: Array, number: int) -> Array:
+        """Follow the notes on some posts, the first of which has this number. Return the merges."""
+        reports, kinds = self._progress.reports, notes["kind"]
+        merged = np.flatnonzero((kinds == MERGED) | (kinds == ABSORBED))
+        merges = np.column_stack(
+            [notes["story"][merged], notes["other"][merged], number + notes["post"][merged]]
+        )
+        passed = 0  # merges that the archive has been given
+        for at in np.flatnonzero((kinds != GROWN) & (kinds != MERGED)).tolist():
+            kind, story, other, row, onset, evidence, rate, *_ = notes[at].tolist()
+            post, time = number + row, int(times[row])
+            burst = Surge(onset, post, evidence, notes["marks"][at].tolist())
+            if kind == DEVELOPED:
+                reports.open[story].surges.append(burst)
+            elif kind == ABSORBED:  # what burst within it must be found while its posts can be told apart
+                before = int(np.searchsorted(merged, at))
+                self._archive.merge(merges[passed:before])
+                passed, [gone] = before, stories_of(self._archive.members(np.array([story])))
+                gone.search(reports.open[story], self._tuning, before=post)
+                reports.merge(story, other)
+            else:
+                name = event_id(hash_texts(ids.slice(row, 1))[0], time)
+                if kind == REPORTED:
+                    report = Report(
+                        name, time, story, onset, post, evidence, rate, Search(post, post), [burst]
+                    )
+                else:
+                    report = Report(name, time, story, 0, post, evidence, None, Search(-1, -1))
+                reports.begin(report, other)
+        self._archive.merge(merges[passed:])
+        reports.grow(notes[kinds == GROWN], merges)
+        return merges
 
     def _tell(self, even_if_open: Callable[[Report], bool], now: float) -> Found:
         reports = self._progress.reports
-        owed = [r for r in reports.all() if r.changed and (r.closes <= now or even_if_open(r))]
-        for report in owed:
-            report.changed, report.told = False, True
+        owed = [r for r in reports.open.values() if r.changed and (r.closes <= now or even_if_open(r))]
         reports.drop_closed(now)
         if not owed:
             return NOTHING
-        stories, which = np.unique([report.story for report in owed], return_inverse=True)
-        members = self._archive.members(stories)
-        numbers = np.split(members.posts["number"].gather(members.rows).to_numpy(), members.offsets[1:-1])
-        findings = [report.finding(members.of(i), numbers[i]) for report, i in zip(owed, which, strict=True)]
-        return Found(findings, members.posts)
+        members, findings = self._archive.members(np.array([report.story for report in owed])), []
+        for report, story in zip(owed, stories_of(members), strict=True):
+            report.changed, report.told = False, True
+            findings += findings_of(report, story, self._tuning)
+        return Found(findings, members.posts.drop("marks", "counted", "exposure", "share"))
 
     def _mark_blanked(self) -> None:
-        blanked = set(self._archive.blanked_stories().tolist())
-        for report in self._progress.reports.all():
-            report.changed |= report.story in blanked
-
-    def _open(self) -> Array:
-        stories = self._memory.stories
-        # Until the warm-up ends, even a closed story may yet be listed as an ongoing topic.
-        return open_slots(stories, -math.inf if self.warming_up else self._now(), self._tuning)
+        for story in self._archive.blanked_stories().tolist():
+            if report := self._progress.reports.open.get(story):
+                report.changed, report.offspring = True, {}
 
     def _wanted(self) -> Array:
-        reported = np.array([report.story for report in self._progress.reports.all()], np.int64)
-        return np.union1d(self._memory.stories.facts["number"][self._open()], reported)
+        stories = self._memory.stories
+        still_open = stories.facts["number"][open_slots(stories, self._now(), self._tuning)]
+        return np.union1d(still_open, np.fromiter(self._progress.reports.open, np.int64))

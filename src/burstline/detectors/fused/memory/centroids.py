@@ -21,22 +21,6 @@ def with_term(terms: int, at: int) -> int:
 
 
 @inner
-def has_term(terms: int, at: int) -> int:
-    """1 or 0. Position -1 becomes bit 63, which is never set."""
-    return terms >> (at & 63) & 1
-
-
-@inner
-def same_terms(stories: Stories, terms: int, slot: int, other: int) -> int:
-    """A set of one story's terms, as a set of the other's."""
-    same = NO_TERMS
-    for at in range(stories.facts[slot]["terms"]):
-        if has_term(terms, at):
-            same = with_term(same, position(stories, other, stories.keys[slot, at]))
-    return same
-
-
-@inner
 def _thirds(table: Array, slot: int) -> tuple[Vector, Vector, Vector]:
     """A centroid's keys or weights."""
     start = slot * CENTROID_TERMS
@@ -52,8 +36,8 @@ def position(stories: Stories, slot: int, term: np.uint32) -> int:
 
 
 @inner
-def add_term(stories: Stories, slot: int, term: np.uint32, at: int, weight: float, frequency: float) -> int:
-    """Add weight to a term last seen at this position, and return where it is now.
+def add_term(stories: Stories, slot: int, term: np.uint32, at: int, weight: float, usual: float) -> None:
+    """Add weight to a term last seen at this position.
 
     In a full centroid, a new term contests the lightest place.
     """
@@ -61,10 +45,11 @@ def add_term(stories: Stories, slot: int, term: np.uint32, at: int, weight: floa
     if at >= 0 and stories.keys[slot, at] == term:
         before = weights[at]
         weight += before
+        stories.usual[slot, at] = min(stories.usual[slot, at], usual)
     elif story["terms"] < CENTROID_TERMS:
         at = story["terms"]
         story["terms"] += 1
-        stories.keys[slot, at], stories.frequencies[slot, at] = term, frequency
+        stories.keys[slot, at], stories.usual[slot, at] = term, usual
     else:
         at, before = 0, weights[0]
         for i in range(1, CENTROID_TERMS):
@@ -72,27 +57,22 @@ def add_term(stories: Stories, slot: int, term: np.uint32, at: int, weight: floa
         if before > weight:  # the holder stays, worn down a little
             weights[at] = before - weight / 2
             story["squares"] += float(weights[at]) ** 2 - before**2
-            return -1
-        stories.keys[slot, at], stories.frequencies[slot, at] = term, frequency
-        for i in range(story["authors"]):
-            stories.authors[slot, i]["terms"] &= ~(1 << at)
+            return
+        stories.keys[slot, at], stories.usual[slot, at] = term, usual
     weights[at] = weight
     story["squares"] += float(weights[at]) ** 2 - before**2
-    return at
 
 
 @inner
 def add_terms(
-    stories: Stories, slot: int, terms: Array, weights: Array, frequencies: Array, scale: float, room: Array
-) -> int:
-    """Add a post's vector, times `scale`. Return the set of its terms."""
+    stories: Stories, slot: int, terms: Array, weights: Array, usual: Array, scale: float, room: Array
+) -> None:
+    """Add a post's vector, times `scale`."""
     for i in range(len(terms)):  # all are sought first, as a centroid is slow to read just after a change
         room[i] = position(stories, slot, terms[i])
-    added = NO_TERMS
     for i in range(len(terms)):
-        at = add_term(stories, slot, terms[i], room[i], weights[i] * scale, frequencies[i])
-        added = with_term(added, at)
-    return added
+        if weights[i]:
+            add_term(stories, slot, terms[i], room[i], weights[i] * scale, usual[i])
 
 
 @inner

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.detectors.fused.memory.centroids import NO_TERMS, heaviest, with_term
-from burstline.detectors.fused.memory.stories import Stories, fetch
+from burstline.detectors.fused.memory.stories import CHATTER, Stories, fetch
 from burstline.detectors.fused.tuning import CANDIDATES, MOST_TERMS, QUERY_TERMS, SLOTS
 from burstline.kernels.arrays import Array, aligned_zeros
 from burstline.kernels.compiled import choose, inner, prefetch, signed, unsigned
@@ -22,7 +22,7 @@ from burstline.kernels.simd import (
 )
 
 LISTS = 1 << 17  # terms that share a list only cost each other places in it
-
+_PROMINENT = 7
 _TICKS = 64  # in an hour
 _HOURS_PER_DOUBLING = 3  # a story twice the size keeps its place this much longer
 _MOST_AHEAD = 128 * _TICKS  # ticks wrap round, so an entry that seems further ahead is very old
@@ -33,7 +33,7 @@ _TERM = 2 * _WHOLE
 
 class Index(NamedTuple):
     lists: Array  # by term: LANES slots, then the tick until which each deserves its place
-    sizes: Array  # by slot: its story's size up to 6, or 7 if it is watched
+    sizes: Array  # by slot: its story's size up to 6, or _PROMINENT if it is more than chatter
     # Working space.
     scores: Array  # by slot; all 0 between searches
     ranks: Array
@@ -63,7 +63,7 @@ def list_of(term: np.uint32) -> int:
 def enlist(index: Index, stories: Stories, slot: int, terms: Array, now: float) -> None:
     """List a story under these terms, in place of the story with the least claim to stay."""
     story = stories.facts[slot]
-    index.sizes[slot] = 7 if story["watched"] else min(story["size"], 6)
+    index.sizes[slot] = min(story["size"], 6) if story["status"] == CHATTER else _PROMINENT
     tick = int(now * _TICKS)
     until = tick + int(_HOURS_PER_DOUBLING * _TICKS * np.log2(np.float32(story["size"])))
     for term in terms:
@@ -122,7 +122,15 @@ def candidates_like(index: Index, stories: Stories, slot: int) -> int:
 
 
 @inner
-def expect(index: Index, terms: Array) -> None:
-    """Ask for the memory that a search for these terms will need."""
-    for term in terms:
-        prefetch(index.lists, list_of(term) * 2 * LANES)
+def prominent(index: Index, term: np.uint32) -> int:
+    """Fill `index.candidates` with the stories under a term that are more than chatter. Return how many."""
+    count = 0
+    for slot in index.lists[list_of(term), :LANES]:
+        index.candidates[count] = slot
+        count += index.sizes[slot] == _PROMINENT
+    return count
+
+
+@inner
+def expect_list(index: Index, term: np.uint32) -> None:
+    prefetch(index.lists, list_of(term) * 2 * LANES)

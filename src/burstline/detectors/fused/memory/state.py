@@ -1,47 +1,94 @@
-"""All that the kernels remember of a stream, and the names under which it is saved."""
+"""All that the kernels remember of a stream."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from burstline.detectors.fused.memory.history import History
-from burstline.detectors.fused.memory.search import Index
-from burstline.detectors.fused.memory.stories import AUTHOR, STORY, Stories
-from burstline.detectors.fused.tuning import KEPT_EVENTS, MOST_TERMS
+from burstline.detectors.fused.memory.past import Past, expect_term, expect_wording
+from burstline.detectors.fused.memory.rates import Rates, expect_rate
+from burstline.detectors.fused.memory.search import Index, expect_list
+from burstline.detectors.fused.memory.stories import Stories
+from burstline.detectors.fused.memory.terms import Terms
+from burstline.detectors.fused.tuning import KEPT_BURSTS, KEPT_USES, KEY_TERMS, MOST_TERMS
 from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import inner
 
-# A saved detector has names of its own for a few things.
-_SAVED_STORY = np.dtype([("voices" if name == "authors" else name, kind) for name, kind, *_ in STORY.descr])
-_SAVED_NAMES = {"stories_authors": "stories_voices", "search_sizes": "search_heft"}
+BURST = np.dtype(
+    [
+        ("story", np.int64),
+        ("hour", np.float64),  # when it was found
+        ("posts", np.int64),  # so far
+        ("usual", np.int64),  # of a ritual: the posts that it had before
+        ("follows", np.int64),  # the story of an earlier event like it, or -1
+        ("onset", np.int64),  # these three are those of `Burst`
+        ("evidence", np.float64),
+        ("rate", np.float64),
+        ("keys", np.uint32, KEY_TERMS + 1),  # the last is 0
+    ]
+)
+
+
+class Room(NamedTuple):
+    """Working space."""
+
+    weights: Array  # by term of a post, as are the next two
+    usual: Array
+    places: Array
+    keys: Array  # of a story, as is the next
+    key_places: Array
+    hits: Array  # ages of posts
+    authors: Array
+    slots: Array
+    votes: Array
+
+    @staticmethod
+    def new() -> "Room":
+        kinds = (
+            np.float32,
+            np.float32,
+            np.int64,
+            np.uint32,
+            np.int64,
+            np.int64,
+            np.uint32,
+            np.int64,
+            np.float64,
+        )
+        sizes = (*[MOST_TERMS] * 3, *[KEY_TERMS] * 2, *[KEPT_USES] * 4)
+        return Room._make(map(np.zeros, sizes, kinds))
 
 
 class Memory(NamedTuple):
     stories: Stories
     search: Index
-    history: History
-    earlier: Array  # the slots of the latest events, newest first
-    author: Array  # room for one
-    places: Array  # room for the positions of a post's terms
+    rates: Rates
+    past: Past
+    bursts: Array  # a ring
+    burst_count: Array  # one number
+    room: Room
 
     @staticmethod
     def new() -> "Memory":
-        earlier = np.zeros(KEPT_EVENTS, np.int64)
-        return Memory(
-            Stories.new(),
-            Index.new(),
-            History.new(),
-            earlier,
-            np.zeros(1, AUTHOR),
-            np.zeros(MOST_TERMS, np.int64),
-        )
+        bursts = np.zeros(KEPT_BURSTS, BURST), np.zeros(1, np.int64)
+        return Memory(Stories.new(), Index.new(), Rates.new(), Past.new(), *bursts, Room.new())
 
     def arrays(self) -> dict[str, Array]:
-        """Views of what is saved, which restoring writes into."""
+        """What is saved, and what restoring writes into."""
         parts = {
-            "stories": self.stories._asdict() | {"facts": self.stories.facts.view(_SAVED_STORY)},
+            "stories": self.stories._asdict(),
             "search": {"lists": self.search.lists, "sizes": self.search.sizes},
-            "history": self.history._asdict(),
+            "rates": self.rates._asdict(),
+            "past": self.past._asdict(),
+            "bursts": {"ring": self.bursts, "count": self.burst_count},
         }
-        named = {f"{part}_{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
-        named["earlier"] = self.earlier
-        return {_SAVED_NAMES.get(name, name): array for name, array in named.items()}
+        return {f"{part}_{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
+
+
+@inner
+def expect(memory: Memory, terms: Terms, post: int) -> None:
+    """Ask for the memory that a post will soon need."""
+    expect_wording(memory.past, terms.wordings[post])
+    for term in terms.keys[terms.offsets[post] : terms.offsets[post + 1]]:
+        expect_rate(memory.rates, term)
+        expect_list(memory.search, term)
+        expect_term(memory.past, term)

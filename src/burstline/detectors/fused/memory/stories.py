@@ -8,43 +8,39 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from burstline.detectors.fused.tuning import CENTROID_TERMS, FIRST_MERGE, KEPT_AUTHORS, SLOTS
+from burstline.detectors.fused.tuning import CENTROID_TERMS, SLOTS
 from burstline.kernels.arrays import Array, aligned_zeros
 from burstline.kernels.compiled import inner, prefetch
 from burstline.kernels.simd import LANES
 
 _AHEAD = 4  # slots
-_MOST_CREDIT = 12  # for its size, and as much again for being watched
+_MOST_CREDIT = 12  # for its size, and as much again for being more than chatter
+
+# What a story has become. When two merge, the one that is further down this list survives.
+CHATTER = 0
+TOPIC = 1  # it was under way when the stream began, or is the stream's subject
+RITUAL = 2  # it burst, but so it does every day or week
+EVENT = 3
 
 STORY = np.dtype(
     [
-        ("number", np.int64),  # that of its founding post
+        # What comparing it with a post needs comes first, in one cache line.
         ("size", np.int64),  # posts; 0 for a free slot
         ("born", np.float64),  # times are hours since the stream began
         ("last", np.float64),
-        ("middle", np.float64),  # the mean time of its posts
-        ("burst", np.float64),  # when it last was bursting
         ("limit", np.float64),  # when it closes whatever happens
-        ("reported", np.int64),  # the number of the post that made it an event, or 0
-        ("next_merge", np.int64),  # the size at which it next looks for a story like itself
         ("squares", np.float64),  # the centroid's length, squared
         ("own_squares", np.float64),  # what that would be if its posts had nothing in common
+        ("status", np.int32),
         ("terms", np.int32),
-        ("authors", np.int32),
-        ("watched", np.int32),  # 1 for an event or an ongoing topic, whose growth is noted
         ("credit", np.int32),  # how many more times it is spared when a slot is needed
-    ],
-    align=True,
-)
-# An author of a story, with the post by which they came to it.
-AUTHOR = np.dtype(
-    [
-        ("post", np.int64),
-        ("terms", np.int64),  # the set of the centroid's terms that it used
-        ("row", np.int32),  # of the history
-        ("author", np.uint32),
-        ("wording", np.uint32),
-        ("weight", np.float32),  # as evidence
+        ("due", np.int32),  # the size at which it next tries to merge, and is tested
+        ("number", np.int64),  # that of its founding post
+        ("first", np.int64),  # that of its earliest post, which a merge may have brought
+        ("middle", np.float64),  # the mean time of its posts
+        ("since", np.int64),  # the number of the post that gave it its status
+        ("burst", np.int64),  # of a ritual or an event: its row among the earlier bursts
+        ("padding", np.int64, 3),
     ]
 )
 Record: TypeAlias = Any  # one element of an array with named fields
@@ -56,18 +52,16 @@ class Stories(NamedTuple):
     facts: Array
     keys: Array  # the centroid's terms; 0 where there is none
     weights: Array  # the sum of its posts' vectors
-    frequencies: Array
-    authors: Array  # the latest, newest first
+    usual: Array  # the share of posts that held each term before it came to the story
     hand: Array  # one number: the slot last given out
 
     @staticmethod
     def new() -> "Stories":
         return Stories(
-            np.zeros(SLOTS, STORY),
+            aligned_zeros((SLOTS,), STORY),
             aligned_zeros((SLOTS, CENTROID_TERMS), np.uint32),
             aligned_zeros((SLOTS, CENTROID_TERMS), np.float32),
             aligned_zeros((SLOTS, CENTROID_TERMS), np.float32),
-            aligned_zeros((SLOTS, KEPT_AUTHORS), AUTHOR),
             np.zeros(1, np.int64),
         )
 
@@ -94,12 +88,10 @@ def start_story(stories: Stories, number: int, now: float, limit: float) -> int:
     stories.hand[0] = slot
     soon = (slot + _AHEAD) % SLOTS
     fetch(stories, soon)
-    prefetch(stories.frequencies, soon * CENTROID_TERMS)
-    prefetch(stories.authors, soon * KEPT_AUTHORS)
-    story["number"], story["size"], story["reported"], story["next_merge"] = number, 0, 0, FIRST_MERGE
-    story["born"], story["last"], story["middle"], story["burst"] = now, now, now, -np.inf
-    story["squares"], story["own_squares"], story["terms"], story["authors"] = 0, 0, 0, 0
-    story["watched"], story["limit"] = 0, limit
+    prefetch(stories.usual, soon * CENTROID_TERMS)
+    story["number"], story["first"], story["size"], story["due"] = number, number, 0, 2
+    story["born"], story["last"], story["middle"], story["limit"] = now, now, now, limit
+    story["squares"], story["own_squares"], story["terms"], story["status"] = 1e-9, 0, 0, CHATTER
     for i in range(CENTROID_TERMS):
         stories.keys[slot, i] = 0
     return int(slot)
@@ -110,4 +102,4 @@ def grow(story: Record, posts: int, middle: float, last: float) -> None:
     story["size"] += posts
     story["middle"] += (middle - story["middle"]) * posts / story["size"]
     story["last"] = max(story["last"], last)
-    story["credit"] = min(story["size"] // 2, _MOST_CREDIT) + _MOST_CREDIT * story["watched"]
+    story["credit"] = min(story["size"] // 2, _MOST_CREDIT) + _MOST_CREDIT * (story["status"] != CHATTER)

@@ -1,0 +1,289 @@
+"""Bursts within a story, against that story's own past.
+
+Every few posts, the story's latest 5, 10, 20, 40 and 80 posts are each compared with those before them. The
+three terms that rose most are picked, and the posts that hold two of them are tested as in `bursts`. Only
+the posts that the story had at that moment are read, so it makes no difference when the search is run.
+"""
+
+import math
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from burstline.detectors.fused.bursts import log_ratio
+from burstline.detectors.fused.memory.terms import MARKS
+from burstline.detectors.fused.tuning import (
+    ALIKE,
+    BACKGROUND,
+    LEAST_AUTHORS,
+    MOST_TERMS,
+    PAST,
+    PRIOR_USES,
+    SUBJECT,
+    WARM_UP,
+    WINDOWS,
+    Tuning,
+)
+from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import inner, kernel
+from burstline.posts import HOUR, SECOND
+
+_BANDS = WINDOWS + 2  # what each window adds to the one before, as much again as the last, and the rest
+_STEP = 3  # posts from one test to the next
+_MOST_UNIT = 64
+_MINUTE = 60  # seconds, added to a span so that posts with one timestamp are not infinitely quick
+
+
+class Thread(NamedTuple):
+    """The posts of a story that count as evidence, in order."""
+
+    numbers: Array
+    joined: Array  # the number of the post at which it came to the story: its own, or that of a merge
+    marks: Array
+    authors: Array
+    seconds: Array
+    exposure: Array
+    shares: Array
+
+
+class Surge(msgspec.Struct):
+    """A burst within a story. Posts are given by their numbers in the stream."""
+
+    onset: int
+    detected: int
+    evidence: float
+    marks: list[int]  # of the terms that rose most
+    least: int = 2  # of those, that a post of it holds
+    unit: float = 1.0  # the posts that counted as one
+    in_crowd: bool = False  # its story was busy, yet only one of many in the stream
+
+
+class Search(msgspec.Struct):
+    """How far a story has been searched."""
+
+    tested: int  # the number of the post at which it was last tested
+    detected: int  # and of the one at which it last burst
+    unit: float = 1.0
+
+
+_FOUND = np.dtype(
+    [
+        *((name, np.int64) for name in ("onset", "detected", "least")),
+        *((name, np.float64) for name in ("evidence", "unit", "share")),
+        ("marks", np.int64, ALIKE),
+    ]
+)
+
+
+class _Room(NamedTuple):
+    rows: Array  # of the posts that are compared, latest first
+    edges: Array  # band b is rows[edges[b]:edges[b + 1]]
+    exposure: Array  # at each edge
+    places: Array  # by mark: its row in `counts`, or 0
+    marks: Array  # by row in `counts`
+    counts: Array  # by term and band
+    leading: Array  # the marks that rose most in a window
+    rises: Array
+    seen: Array  # by author: the test in which they were last met
+
+
+def search(thread: Thread, state: Search, is_topic: bool, tuning: Tuning) -> list[Surge]:
+    """The bursts among the posts that have come since the last search."""
+    first = int(np.searchsorted(thread.numbers, state.tested, "right"))
+    if len(thread.numbers) - first < _STEP * state.unit:
+        return []
+    most_terms = min(LEAST_AUTHORS * _MOST_UNIT, len(thread.numbers)) * MOST_TERMS + 1
+    room = _Room(
+        np.empty(PAST * _MOST_UNIT, np.int64),
+        np.zeros(_BANDS + 1, np.int64),
+        np.zeros(_BANDS + 1),
+        np.zeros(MARKS // 2, np.uint16),
+        np.empty(most_terms, np.int64),
+        np.empty((most_terms, _BANDS), np.int32),
+        np.zeros(ALIKE, np.int64),
+        np.zeros(ALIKE),
+        np.zeros(1 << 12, np.int32),
+    )
+    found = np.empty((len(thread.numbers) - first) // _STEP + 1, _FOUND)
+    count, state.tested, state.detected, state.unit = _search(
+        thread, first, state.tested, state.detected, state.unit, is_topic, tuning, room, found
+    )
+    busy = math.sqrt(tuning.busy * tuning.thinning * SECOND / HOUR)
+    return [
+        Surge(onset, detected, evidence, marks.tolist(), least, unit, unit > busy and share < SUBJECT)
+        for onset, detected, least, evidence, unit, share, marks in found[:count].tolist()
+    ]
+
+
+def distinct(surges: list[Surge]) -> list[Surge]:
+    """In order, and without the repeats of a burst that is still gathering pace.
+
+    Those come at once, or soon and by some of the same terms.
+    """
+    kept: list[Surge] = []
+    for surge in sorted(surges, key=lambda surge: (surge.detected, surge.onset)):
+        if kept:
+            earlier = kept[-1]
+            length = min(earlier.detected - earlier.onset, surge.detected - surge.onset)
+            is_alike = surge.marks[0] in earlier.marks or earlier.marks[0] in surge.marks
+            if surge.onset - earlier.detected <= length * (_STEP if is_alike else (surge.unit > 1) / _STEP):
+                continue
+        kept.append(surge)
+    return kept
+
+
+@kernel
+def _search(
+    thread: Thread,
+    first: int,
+    tested: int,
+    detected: int,
+    unit: float,
+    is_topic: bool,
+    tuning: Tuning,
+    room: _Room,
+    found: Array,
+) -> tuple[int, int, int, float]:
+    count = waiting = tests = 0
+    for row in range(first, len(thread.numbers)):
+        waiting += thread.joined[row] == thread.numbers[row]
+        if waiting < _STEP * unit:
+            continue
+        tested, waiting = thread.numbers[row], 0
+        # A small topic is mere chatter. It follows the stream's volume, and must show more to be an event.
+        is_small = is_topic and thread.shares[row] < BACKGROUND
+        posts = _cut_bands(thread, row, unit, unit > 1 or not is_small, room)
+        terms, best = _count_terms(thread, room), found[count]
+        best["evidence"] = tuning.development / tuning.sensitivity * (2 if is_small else 1)
+        best["detected"] = 0
+        for window in range(WINDOWS):
+            size = room.edges[window + 1]
+            if (
+                size < int(unit * (LEAST_AUTHORS << window))
+                or thread.numbers[room.rows[size - 1]] <= detected
+            ):
+                break
+            apart = _lead(terms, window, unit, room)
+            if apart <= best["evidence"]:
+                continue
+            for least in (1, 2):  # the terms may be synonyms, or a phrase
+                tests += 1
+                together = _together(thread, window, least, unit, tests, room)
+                # The truth lies between terms that always come together and terms that never do.
+                evidence = together + (apart - together) / ALIKE if together else 0.0
+                if evidence > best["evidence"]:
+                    best["onset"], best["detected"] = thread.numbers[room.rows[size - 1]], tested
+                    best["evidence"], best["unit"], best["share"] = evidence, unit, thread.shares[row]
+                    best["least"] = least
+                    for i in range(ALIKE):
+                        best["marks"][i] = room.leading[i]
+        if best["detected"]:
+            count, detected = count + 1, tested
+        # With many posts, the least ripple is significant. So a quick story is judged as if it had fewer.
+        pace = posts / (thread.seconds[row] - thread.seconds[room.rows[posts - 1]] + _MINUTE)
+        unit = min(np.sqrt(max(pace * tuning.thinning, 1.0)), _MOST_UNIT)
+    return count, tested, detected, unit
+
+
+@inner
+def _cut_bands(thread: Thread, row: int, unit: float, by_clock: bool, room: _Room) -> int:
+    """List the story's latest posts as they were at this one, and return how many there are."""
+    posts, earlier = 0, row
+    while earlier >= 0 and posts < int(PAST * unit):
+        room.rows[posts] = earlier
+        posts += thread.joined[earlier] <= thread.numbers[row]
+        earlier -= 1
+    for band in range(_BANDS + 1):
+        size = int(unit * (LEAST_AUTHORS << band >> 1)) * (band > 0)
+        edge = room.edges[band] = min(size, posts) if band < _BANDS else posts
+        inside, outside = room.rows[max(edge - 1, 0)], room.rows[min(edge, posts - 1)]
+        if by_clock:
+            room.exposure[band] = (thread.exposure[inside] + thread.exposure[outside]) / 2
+        else:
+            room.exposure[band] = (thread.numbers[inside] + thread.numbers[outside]) / 2
+    if earlier < 0 and thread.numbers[room.rows[posts - 1]] < WARM_UP:
+        room.exposure[_BANDS] = 0  # the stream's first posts, which lack the story, are part of its past
+    return posts
+
+
+@inner
+def _count_terms(thread: Thread, room: _Room) -> int:
+    """Count, band by band, the terms of the smallest window. Return one more than their number."""
+    terms = 1
+    for row in room.rows[: room.edges[1]]:
+        for mark in thread.marks[row]:
+            if mark and not room.places[mark >> 1]:
+                room.places[mark >> 1], room.marks[terms] = terms, mark >> 1
+                terms += 1
+    for term in range(terms):
+        for band in range(_BANDS):
+            room.counts[term, band] = 0
+    for band in range(_BANDS):
+        for row in room.rows[room.edges[band] : room.edges[band + 1]]:
+            for mark in thread.marks[row]:
+                if not mark:
+                    break
+                place = room.places[mark >> 1]
+                if place:
+                    room.counts[place, band] += 1
+    for mark in room.marks[1:terms]:
+        room.places[mark] = 0
+    return terms
+
+
+@inner
+def _evidence(observed: float, counts: Array, window: int, unit: float, room: _Room) -> float:
+    """Against the story's past, or against the posts just before the window if those had more.
+
+    So what has been going on since the last burst is not news again.
+    """
+    behind, cut = PRIOR_USES, room.exposure[window + 1]
+    for band in range(window + 1, _BANDS):
+        behind += counts[band] / unit
+    rate = max(
+        behind / (cut - room.exposure[_BANDS] + 1e-9),
+        counts[window + 1] / unit / (cut - room.exposure[window + 2] + 1e-9),
+    )
+    return log_ratio(observed / unit, rate * (room.exposure[0] - cut + 1e-3), behind) * float(np.sqrt(unit))
+
+
+@inner
+def _lead(terms: int, window: int, unit: float, room: _Room) -> float:
+    """Put the terms that rose most in the room. Return their summed evidence, a bound on the joint one."""
+    for i in range(ALIKE):
+        room.leading[i], room.rises[i] = 0, 0
+    for term in range(1, terms):
+        observed = 0
+        for band in range(window + 1):
+            observed += room.counts[term, band]
+        if 2 * observed < LEAST_AUTHORS * unit:
+            continue
+        rise, mark = _evidence(observed, room.counts[term], window, unit, room), 2 * room.marks[term]
+        for i in range(ALIKE):
+            if rise > room.rises[i]:
+                room.rises[i], rise, room.leading[i], mark = rise, room.rises[i], mark, room.leading[i]
+    total = 0.0
+    for rise in room.rises:
+        total += rise
+    return total
+
+
+@inner
+def _together(thread: Thread, window: int, least: int, unit: float, test: int, room: _Room) -> float:
+    """The evidence of the authors who used so many of the leading terms, one of them outside a hashtag."""
+    counts, authors = room.counts[0], 0
+    for band in range(_BANDS):
+        counts[band] = 0
+        for row in room.rows[room.edges[band] : room.edges[band + 1]]:
+            held = tagged = 0
+            for mark in thread.marks[row]:
+                for leading in room.leading:
+                    is_held = (mark & 0xFFFE == leading) & (leading != 0)
+                    held, tagged = held + is_held, tagged + (is_held & mark)
+            if held >= least and tagged < held:
+                counts[band] += 1
+                if band <= window:
+                    author = thread.authors[row] % len(room.seen)
+                    authors, room.seen[author] = authors + (room.seen[author] != test), test
+    return _evidence(authors, counts, window, unit, room) if authors >= int(LEAST_AUTHORS * unit) else 0.0

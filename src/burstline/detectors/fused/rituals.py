@@ -1,0 +1,48 @@
+"""Comparing a burst with the earlier ones: is it a ritual, and does it follow an event?"""
+
+from burstline.detectors.fused.bursts import Burst
+from burstline.detectors.fused.memory.state import Memory
+from burstline.detectors.fused.tuning import ALIKE, DAY, KEPT_BURSTS, KEPT_DAYS, KEY_TERMS, RITUAL_MARGIN
+from burstline.kernels.compiled import inner
+
+_WEEK = 7  # days
+
+
+@inner
+def record_burst(memory: Memory, slot: int, burst: Burst, keys: int, now: float) -> None:
+    """Remember a story's burst, whose key terms are in the room, with what came before it.
+
+    It has a rhythm if one like it came at this time yesterday or a week ago, or on any two other days.
+    """
+    count, usual, follows, echoes = memory.burst_count[0], 0, -1, 0
+    for earlier in range(count - 1, max(count - KEPT_BURSTS, 0) - 1, -1):
+        other = memory.bursts[earlier % KEPT_BURSTS]
+        lag, shared = now - other["hour"], 0
+        if lag > KEPT_DAYS * DAY + RITUAL_MARGIN:
+            break
+        for key in range(keys):
+            for theirs in range(KEY_TERMS):
+                shared += memory.room.keys[key] == other["keys"][theirs]
+        if shared < min(ALIKE, keys):
+            continue
+        if follows < 0 and not other["usual"]:
+            follows = other["story"]
+        days = round(lag / DAY)
+        if days and abs(lag - days * DAY) <= RITUAL_MARGIN:
+            usual, echoes = max(usual, other["posts"]), echoes + (2 if days in (1, _WEEK) else 1)
+
+    row = memory.stories.facts[slot]["burst"] = count % KEPT_BURSTS
+    own = memory.bursts[row]
+    own["story"], own["hour"], own["posts"] = memory.stories.facts[slot]["number"], now, burst.observed
+    own["usual"], own["follows"] = usual if echoes > 1 else 0, follows
+    own["onset"], own["evidence"], own["rate"] = burst.onset, burst.evidence, burst.rate
+    set_keys(memory, slot, keys)
+    memory.burst_count[0] += 1
+
+
+@inner
+def set_keys(memory: Memory, slot: int, keys: int) -> None:
+    """Know a story's burst by the key terms in the room."""
+    own = memory.bursts[memory.stories.facts[slot]["burst"]]
+    for key in range(KEY_TERMS):
+        own["keys"][key] = memory.room.keys[key] if key < keys else 0
