@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 VOLUME_BINS = 24
 NAMING_SEGMENTS = 5
@@ -81,3 +82,21 @@ class Event:
 
     peak: datetime | None = None  # when its posts came fastest
     features: Features = field(default_factory=Features)  # what `score` was made from
+
+
+class News(NamedTuple):
+    """What a live run tells of: an event, or one of its developments."""
+
+    event: Event
+    development: Development | None = None
+
+    @property
+    def subject(self) -> Event | Development:
+        return self.development or self.event
+
+
+def updates(event: Event) -> list[Development]:
+    """The developments that were found after the event itself. Any others were told with it."""
+    return [
+        part for part in event.developments if part.detected_at.timestamp() > event.detected_at.timestamp()
+    ]

@@ -3,9 +3,9 @@
 import html
 import math
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from burstline.events import EVENT, Event
+from burstline.events import EVENT, Development, Event
 
 BARS = "▁▂▃▄▅▆▇█"
 ASCII_BARS = "_.:-=+*#"
@@ -17,6 +17,8 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,31};)")
 _HASHTAGS_SHOWN = 3
 _LONGEST_GROUP = 40
+_DEVELOPMENTS_SHOWN = 8
+_SHORT = timedelta(minutes=10)  # a period in which seconds matter
 
 
 def plain(text: str) -> str:
@@ -40,8 +42,20 @@ def chart(volume: list[int], bars: str = BARS) -> str:
 
 
 def period(start: datetime, end: datetime) -> str:
-    last = f"{end:%H:%M}" if end.date() == start.date() else f"{end:%Y-%m-%d %H:%M}"
-    return f"{start:%Y-%m-%d %H:%M} to {last}"
+    seconds = end - start < _SHORT
+    return f"{_time(start, seconds)} to {_time(end, seconds, dated=end.date() != start.date())}"
+
+
+def detection(burst: Event | Development) -> str:
+    return _time(burst.detected_at, _is_short(burst))
+
+
+def _time(time: datetime, seconds: bool, dated: bool = True) -> str:
+    return time.strftime("%Y-%m-%d " * dated + "%H:%M" + ":%S" * seconds)
+
+
+def _is_short(burst: Event | Development) -> bool:
+    return burst.end - burst.start < _SHORT
 
 
 def size(event: Event) -> str:
@@ -55,14 +69,30 @@ def amount(number: float) -> str:
 
 
 def evidence(event: Event) -> str:
-    """Its independent authors against its copies, and when it was detected."""
+    """Its independent authors against its copies, when it was detected, and its peak."""
     parts = []
     if event.independent_authors is not None and event.copies is not None:
         copies = counted(event.copies, "copy", "copies")
         parts.append(f"{counted(event.independent_authors, 'independent author')} against {copies}")
     if event.status == EVENT:
-        parts.append(f"detected {event.detected_at:%Y-%m-%d %H:%M}")
+        parts.append(f"detected {detection(event)}")
+    if event.peak:
+        dated = event.start.date() != event.end.date()
+        parts.append(f"peak {_time(event.peak, _is_short(event), dated)}")
     return ", ".join(parts)
+
+
+def timeline(event: Event) -> list[tuple[str, Development]]:
+    """Its strongest developments in order of time, each with its start."""
+    strongest = sorted(event.developments, key=lambda part: -part.score)[:_DEVELOPMENTS_SHOWN]
+    seconds, dated = any(map(_is_short, strongest)), event.start.date() != event.end.date()
+    strongest.sort(key=lambda part: part.start)
+    return [(_time(part.start, seconds, dated), part) for part in strongest]
+
+
+def left_off_timeline(event: Event) -> str:
+    more = len(event.developments) - _DEVELOPMENTS_SHOWN
+    return f"{counted(more, 'weaker development')} not shown" if more > 0 else ""
 
 
 def mark(event: Event) -> str:

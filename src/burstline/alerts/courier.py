@@ -103,10 +103,10 @@ class _Route(threading.Thread):
 
     def _deliver(self, client: httpx.Client, db: sqlite3.Connection, alert: outbox.Alert) -> float:
         """Try once. Returns the seconds to wait before the next message."""
-        if not (events := outbox.events_of(db, alert)):
+        if not (news := outbox.news_of(db, alert)):
             outbox.remove(db, self.webhook.key, alert)
             return 0
-        body, headers = payload(self.webhook.kind, alert, events), {"Idempotency-Key": alert.id}
+        body, headers = payload(self.webhook.kind, alert, news), {"Idempotency-Key": alert.id}
         try:
             with client.stream("POST", self.webhook.url, json=body, headers=headers) as answer:
                 status = answer.status_code

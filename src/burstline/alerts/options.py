@@ -11,7 +11,7 @@ from functools import cached_property
 import httpx
 
 from burstline.errors import BurstlineError
-from burstline.events import Event
+from burstline.events import News
 from burstline.text.folding import folded
 from burstline.wording import unescaped
 
@@ -79,8 +79,10 @@ class AlertOptions:
         found = map(Webhook.at, self.urls or os.environ.get(URL_VARIABLE, "").split())
         return list({webhook.key: webhook for webhook in found}.values())
 
-    def wants(self, event: Event) -> bool:
-        texts = [_words(text) for text in (unescaped(event.headline), *event.segments, *event.hashtags)]
+    def wants(self, news: News) -> bool:
+        """A development is known by its event's words as well as its own."""
+        event, headlines = news.event, {news.event.headline, news.subject.headline}
+        texts = [_words(text) for text in (*map(unescaped, headlines), *event.segments, *event.hashtags)]
 
         def named(phrases: Sequence[str]) -> bool:
             return any(phrase in text for phrase in map(_words, phrases) for text in texts)

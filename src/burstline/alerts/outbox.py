@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from burstline.events import Event
+from burstline.events import Development, Event, News
+from burstline.posts import microseconds
 
 STALE = 3600  # seconds, after which an event goes in a digest
 LULL = 60  # seconds without another late event, which show that the backlog is read
 
 SCHEMA = """
-CREATE TABLE alerts (  -- every event that was considered; times are Unix seconds of post time
-    event_id TEXT PRIMARY KEY,
+CREATE TABLE alerts (  -- every event and update that was considered; times are Unix seconds of post time
+    event_id TEXT PRIMARY KEY,  -- of an update, as in the outbox: its event's id, a slash and its `stamp`
     detected REAL NOT NULL, ended REAL NOT NULL, score REAL NOT NULL,
     wanted INTEGER NOT NULL,  -- by --only and --mute
     settled INTEGER NOT NULL DEFAULT 0,  -- it gets no further alert
@@ -36,7 +37,7 @@ CREATE TABLE outbox (  -- a row leaves once it is delivered; times are Unix seco
 """
 _ROWS = "webhook = ? AND event_id IN (SELECT value FROM json_each(?))"
 # An event that was withdrawn may come back, and its alert waits for that.
-_PRESENT = "EXISTS (SELECT 1 FROM events WHERE id = event_id)"
+_PRESENT = "EXISTS (SELECT 1 FROM events WHERE id = substr(event_id, 1, instr(event_id || '/', '/') - 1))"
 
 
 class Alert(NamedTuple):
@@ -44,6 +45,11 @@ class Alert(NamedTuple):
     is_digest: bool
     event_ids: list[str]
     in_doubt: bool = False  # a digest that may have arrived before
+
+
+def stamp(development: Development) -> str:
+    """What a development is known by: the time of its detection, which is never revised."""
+    return str(microseconds(development.detected_at))
 
 
 def add(db: sqlite3.Connection, webhook: str, event_id: str, late: bool) -> None:
@@ -79,14 +85,32 @@ def next_alert(db: sqlite3.Connection, webhook: str, closing: bool) -> Alert | N
     return Alert(fresh[0], False, [fresh[0]]) if fresh else None
 
 
-def events_of(db: sqlite3.Connection, alert: Alert) -> list[Event]:
-    """As they are now, strongest first, without those that merged into an event with its own alert."""
+def news_of(db: sqlite3.Connection, alert: Alert) -> list[News]:
+    """As it is now, strongest first. Left out are events that merged into one with its own alert."""
     rows = db.execute(
         "SELECT body FROM events WHERE id IN (SELECT value FROM json_each(?)) AND NOT EXISTS "
-        "(SELECT 1 FROM alerts WHERE event_id = absorbed_by AND spent IS NOT NULL) ORDER BY score DESC, id",
+        "(SELECT 1 FROM alerts WHERE event_id = absorbed_by AND spent IS NOT NULL) ORDER BY id",
         [json.dumps(alert.event_ids)],
     )
-    return [msgspec.json.decode(body, type=Event) for (body,) in rows]
+    found = [News(msgspec.json.decode(body, type=Event)) for (body,) in rows]
+    found += filter(None, (_update(db, *name.split("/")) for name in alert.event_ids if "/" in name))
+    return sorted(found, key=lambda news: -news.subject.score)
+
+
+def _update(db: sqlite3.Connection, event_id: str, wanted: str) -> News | None:
+    """The development, in the last event to hold it on its way through any merges."""
+    rows = db.execute(
+        """WITH RECURSIVE line(body, absorbed_by) AS (
+            SELECT body, absorbed_by FROM events WHERE id = ?
+            UNION SELECT events.body, events.absorbed_by FROM line JOIN events ON id = line.absorbed_by
+        ) SELECT body FROM line""",
+        [event_id],
+    ).fetchall()
+    for (body,) in reversed(rows):
+        event = msgspec.json.decode(body, type=Event)
+        if parts := [part for part in event.developments if stamp(part) == wanted]:
+            return News(event, max(parts, key=lambda part: part.score))
+    return None
 
 
 def remove(db: sqlite3.Connection, webhook: str, alert: Alert) -> None:

@@ -6,12 +6,13 @@ from rich.text import Text
 from burstline import wording
 from burstline.console.terminal import bars_for, say, wrap
 from burstline.detectors.fused.journal import Verdict
-from burstline.detectors.fused.tuning import LEAST_AUTHORS, WARM_UP
-from burstline.events import ONGOING, Event
-from burstline.run.explain.trace import Explanation, Story, Usage
+from burstline.detectors.fused.tuning import LEAST_AUTHORS, RITUAL_SIZE
+from burstline.events import ONGOING, Development
+from burstline.run.explain.trace import Explanation, Report, Story, Usage
 from burstline.wording import amount, counted, period
 
 _LONGEST_SAMPLE = 200  # characters
+_MOST_BURSTS = 5  # of a story's events, and of an event's developments
 _MARGIN = 3
 
 
@@ -32,12 +33,7 @@ def show_explanation(console: Console, explanation: Explanation) -> None:
         size = f"{counted(story.posts, 'post')} by {counted(story.authors, 'author')}"
         console.line()
         say(console, [f"{number}. A story of {size}, {story.holders:,} with the phrase"], "bold")
-        sample = wording.unescaped(story.sample)
-        sample = sample[:_LONGEST_SAMPLE] + "..." * (len(sample) > _LONGEST_SAMPLE)
-        outcomes = [_reported(*report) for report in story.reports]
-        if all(event.status == ONGOING for _, event, _ in story.reports):
-            outcomes.append(f"Not an event: {_failure(story)}")
-        for text in (f'"{sample}"', *outcomes):
+        for text in (_quoted(story.sample), *_outcomes(story)):
             for line in wrap(console, text, max(console.width - _MARGIN, 10)):
                 console.print(Text(" " * _MARGIN) + line, soft_wrap=True)
     console.line()
@@ -54,32 +50,78 @@ def _counts(phrase: str, usage: Usage, bars: str) -> list[str]:
     ]
 
 
-def _reported(rank: int, event: Event, holders: int) -> str:
-    named = f"{event.id}, rank {rank} ({', '.join(event.segments)})"
-    size = f"{wording.size(event)}; {holders:,} with the phrase."
-    if event.status == ONGOING:
-        return f"Already under way when the posts begin, so it is ongoing topic {named}: {size}"
-    return f"Became event {named}, detected at {event.detected_at:%Y-%m-%d %H:%M}: {size}"
+def _quoted(post: str) -> str:
+    text = wording.unescaped(post)
+    return f'"{text[:_LONGEST_SAMPLE]}{"..." * (len(text) > _LONGEST_SAMPLE)}"'
+
+
+def _outcomes(story: Story) -> list[str]:
+    if not story.reports:
+        return [f"Not an event: {_failure(story)}"]
+    topic = next((report for report in story.reports if report.event.status == ONGOING), None)
+    if topic is None:
+        return [line for report in story.reports for line in _event(report, "Became event")]
+    lines = [f"Already under way, or the stream's own subject, so it is ongoing topic {_named(topic)}."]
+    holding = [report for report in story.reports if report.holders and report is not topic]
+    if not holding:
+        return [*lines, "Not an event: a topic is background, and no burst against it holds the phrase."]
+    holding.sort(key=lambda report: -report.holders)
+    for report in sorted(holding[:_MOST_BURSTS], key=lambda report: report.event.start):
+        lines += _event(report, "Against it burst event")
+    return lines + _fewer(len(holding), "event")
+
+
+def _event(report: Report, opening: str) -> list[str]:
+    event = report.event
+    when = f"It ran from {period(event.start, event.end)}, and was detected at {wording.detection(event)}."
+    lines = [f"{opening} {_named(report)}. {when}"]
+    if not report.holders:
+        lines.append("The story's posts with the phrase came before its first report, or after it had faded.")
+    most = sorted(report.developments, key=lambda pair: -pair[1])[:_MOST_BURSTS]
+    lines += [_development(*pair) for pair in sorted(most, key=lambda pair: pair[0].start)]
+    return lines + _fewer(len(report.developments), "development")
+
+
+def _named(report: Report) -> str:
+    rank, event, holders, _ = report
+    size = f"{wording.size(event)}; {holders:,} with the phrase"
+    return f"{event.id}, rank {rank} ({', '.join(event.segments)}): {size}"
+
+
+def _development(part: Development, holders: int) -> str:
+    size = f"{counted(part.posts, 'post')}; {holders:,} with the phrase"
+    return f"+ Development from {period(part.start, part.end)}: {size}. {_quoted(part.headline)}"
+
+
+def _fewer(bursts: int, noun: str) -> list[str]:
+    more = bursts - _MOST_BURSTS
+    return [f"The phrase is also in {counted(more, 'other ' + noun)}."] if more > 0 else []
 
 
 def _failure(story: Story) -> str:
     fate = story.fate
     if fate.outcome == Verdict.NO_TERMS:
         return "it has only stop words and links."
-    if fate.outcome <= Verdict.FEW_AUTHORS:
-        if story.authors >= LEAST_AUTHORS:
-            return f"it reached {LEAST_AUTHORS} authors only by a merge, and no new author came to test it."
+    if story.authors < LEAST_AUTHORS:
         return f"too few authors. It has {story.authors}, and needs {LEAST_AUTHORS}."
     if fate.outcome == Verdict.UNTESTED:
         return (
-            "it could not be tested. Either its authors mostly copied one another, or they wrote during "
-            f"the warm-up, before there were an hour and {WARM_UP} posts to compare with."
+            "it was never tested. Either its authors mostly copied one another, "
+            "or it grew by a merge and no new post came to test it."
+        )
+    if fate.outcome == Verdict.FEW_AUTHORS:
+        return (
+            f"too few authors used its key words together. That takes {LEAST_AUTHORS}, or more in a very "
+            "large stream. Authors who mostly copied one another do not count, nor do hashtags alone."
         )
     numbers = (
-        f"At its strongest, at {fate.time:%Y-%m-%d %H:%M}, its key words had {amount(fate.observed)} authors "
-        f"against {amount(fate.expected)} expected. That is evidence of {max(fate.evidence, 0):.2f}, "
-        f"and the threshold was {fate.threshold:.2f}."
+        f"At its strongest, at {fate.time:%Y-%m-%d %H:%M}, {amount(fate.observed)} authors used its key "
+        f"words together, against {amount(fate.expected)} expected. "
+        f"That is evidence of {max(fate.evidence, 0):.2f}, and the threshold was {fate.threshold:.2f}."
     )
     if fate.outcome == Verdict.RITUAL:
-        return f"a ritual. It burst at the same hour a day or a week earlier, so that was expected. {numbers}"
+        return (
+            "a ritual. A burst like it came at this hour a day or a week earlier, or on two other days, "
+            f"and this one had no more than {RITUAL_SIZE} times the usual posts. {numbers}"
+        )
     return f"no clear burst above the usual use of its words. {numbers}"

@@ -11,7 +11,7 @@ from rich.live import Live
 from rich.text import Text
 
 from burstline import wording
-from burstline.events import EVENT, Event
+from burstline.events import EVENT, News
 from burstline.run.watch.status import Heartbeat
 from burstline.wording import counted, plain
 
@@ -48,16 +48,19 @@ class Screen(logging.Handler):
         style = "yellow" if record.levelno >= logging.WARNING else ""
         self._err.print(Text(stamp + plain(record.getMessage()), style), soft_wrap=True)
 
-    def event(self, event: Event) -> None:
+    def news(self, news: News) -> None:
+        event, development = news
         if event.status != EVENT:
             return
         title = plain(f"{', '.join(event.segments)} {wording.mark(event)}")
+        size = counted(development.posts, "post") if development else wording.size(event)
         line = Text.assemble(
-            f"{event.detected_at:%Y-%m-%d %H:%M}  ",
+            f"{news.subject.detected_at:%Y-%m-%d %H:%M:%S}  ",
+            ("Update to " if development else "", "cyan"),
             (title, "bold"),
-            (f" ({wording.size(event)}; {event.id})", "dim"),
+            (f" ({size}; {event.id})", "dim"),
             "\n    " if self._out.is_terminal else ": ",
-            plain(wording.unescaped(event.headline))[:_LONGEST_HEADLINE],
+            plain(wording.unescaped(news.subject.headline))[:_LONGEST_HEADLINE],
         )
         # Only the status line's own console can print above it.
         shares_screen = self._out.is_terminal and self._err.is_interactive

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from burstline import wording
-from burstline.events import Event
+from burstline.events import Development, Event
 from burstline.wording import chart, counted, period, plain, size
 
 if TYPE_CHECKING:
@@ -71,8 +71,7 @@ def _event_lines(console: Console, event: Event, width: int, titles: dict[str, s
     headline = wrap(console, wording.unescaped(event.headline), width)
     if len(headline) > _HEADLINE_LINES:
         headline = headline[:_HEADLINE_LINES]
-        headline[-1].truncate(width - 3, overflow="crop")
-        headline[-1].append("...")
+        _trail_off(headline[-1], width)
     details = (
         (f"{size(event)}, score {event.score:.3g}", "dim"),
         (wording.evidence(event), "dim"),
@@ -85,7 +84,22 @@ def _event_lines(console: Console, event: Event, width: int, titles: dict[str, s
         *headline,
         Text.assemble((chart(event.volume, bars_for(console)), "cyan"), "  ", period(event.start, event.end)),
         *(line for text, style in details if text for line in wrap(console, text, width, style)),
+        *(_development_line(start, part, width) for start, part in wording.timeline(event)),
+        *([Text(rest, "dim")] if (rest := wording.left_off_timeline(event)) else []),
     ]
+
+
+def _development_line(start: str, development: Development, width: int) -> Text:
+    posts = Text(f" ({counted(development.posts, 'post')})", "dim")
+    headline = Text(plain(wording.unescaped(development.headline)))
+    if headline.cell_len > (room := max(width - len(f"+ {start}  ") - len(posts), 10)):
+        _trail_off(headline, room)
+    return Text.assemble((f"+ {start}  ", "cyan"), headline, posts)
+
+
+def _trail_off(line: Text, width: int) -> None:
+    line.truncate(width - 3, overflow="crop")
+    line.append("...")
 
 
 def wrap(console: Console, text: str, width: int, style: str = "") -> list[Text]:

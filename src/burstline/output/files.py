@@ -1,6 +1,7 @@
 """Tables as JSON Lines, CSV or Parquet files."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -8,12 +9,14 @@ from typing import BinaryIO
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from burstline.events import Development
 from burstline.sources.carried.kinds import as_json, plain
 from burstline.system.atomic import replacing
 
 # What a spreadsheet would run as a formula. A plain negative number, as in some ids, is harmless.
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NEGATIVE = r"^-\d+$"
+_DEVELOPMENT_FIELDS = [field.name for field in fields(Development) if field.name != "post_ids"]
 
 
 def write(table: pl.DataFrame, path: str | PathLike[str]) -> None:
@@ -42,7 +45,9 @@ def _write_jsonl(table: pl.DataFrame, file: BinaryIO) -> None:
 
 
 def write_csv(table: pl.DataFrame, file: BinaryIO, header: bool = True) -> None:
-    table = table.drop("post_ids", strict=False)  # they would overflow a cell
+    if "post_ids" in table:  # so these are events, whose ids would overflow a cell
+        parts = pl.col("developments").list.eval(pl.struct(pl.element().struct.field(_DEVELOPMENT_FIELDS)))
+        table = table.drop("post_ids").with_columns(pl.when(parts.list.len() > 0).then(parts))
     table = _each(_each(table.unnest(pl.selectors.struct(), separator="_"), plain), _cell)
     if header:  # a carried column's name is a stranger's text too
         names = pl.DataFrame([table.columns], orient="row")

@@ -1,12 +1,14 @@
 """How a result shows itself in a notebook and at Python's prompt."""
 
 from html import escape
+from textwrap import shorten
 
 from burstline import wording
 from burstline.events import ONGOING, Event
 from burstline.wording import chart, confirmation, counted, period, plain, size
 
 _SHOWN = 20
+_LONGEST_LINE = 110  # of a development, as text
 
 
 def as_text(events: list[Event], ongoing: list[Event], summary: list[str]) -> str:
@@ -27,6 +29,9 @@ def _lines(events: list[Event]) -> list[str]:
     rows = [
         f"{rank:>3}. {event.start:%Y-%m-%d %H:%M}  {plain(', '.join(event.segments))} ({size(event)})"
         + "".join(f"  {plain(remark)}" for remark in (wording.mark(event), confirmation(event)) if remark)
+        + "".join(
+            f"\n     {shorten(plain(line), _LONGEST_LINE, placeholder='...')}" for line in _timeline(event)
+        )
         for rank, event in enumerate(events[:_SHOWN], 1)
     ]
     return [*rows, *_rest(events)]
@@ -49,13 +54,22 @@ def _row(rank: int, event: Event, titles: dict[str, str]) -> str:
         rank,
         f"<b><bdi>{_text(', '.join(event.segments))}</bdi></b>"
         f"<br><bdi>{_text(wording.unescaped(event.headline))}</bdi>"
-        + "".join(f"<br><i>{_text(remark)}</i>" for remark in remarks if remark),
+        + "".join(f"<br><i>{_text(remark)}</i>" for remark in remarks if remark)
+        + "".join(f'<div dir="ltr">{_text(line)}</div>' for line in _timeline(event)),
         period(event.start, event.end),
         f'<span style="font-family:monospace;white-space:nowrap">{chart(event.volume)}</span>',
         "<br>".join(_text(x) for x in (size(event), wording.evidence(event), wording.mark(event)) if x),
         f"{event.score:.3g}",
     )
     return "<tr>" + "".join(f'<td style="text-align:left">{cell}</td>' for cell in cells) + "</tr>"
+
+
+def _timeline(event: Event) -> list[str]:
+    lines = [
+        f"+ {start} ({counted(part.posts, 'post')}) {wording.unescaped(part.headline)}"
+        for start, part in wording.timeline(event)
+    ]
+    return [*lines, *filter(None, [wording.left_off_timeline(event)])]
 
 
 def _paragraphs(sentences: list[str]) -> str:

@@ -163,7 +163,8 @@ def _storylines(events: list[Event]) -> list[dict[str, list[str]]]:
 
 def _shorten(detail: View) -> None:
     texts = [(post, "text") for post in (detail["first"], *detail["representative"]) if post]
-    for view, name in [*texts, (detail["event"], "headline"), (detail["event"], "first_post")]:
+    texts += [(part, "headline") for part in (detail["event"], *detail["event"]["developments"])]
+    for view, name in [*texts, (detail["event"], "first_post")]:
         if len(view[name]) > _LONGEST_SHOWN:
             view[name] = view[name][:_LONGEST_SHOWN] + "…"
 

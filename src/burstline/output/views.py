@@ -200,4 +200,6 @@ def _plain(value: Any) -> Any:
     if is_dataclass(value):
         names = (field.name for field in fields(value) if field.name != "post_ids")
         return {name: _plain(getattr(value, name)) for name in names}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
     return value.isoformat() if isinstance(value, datetime) else value

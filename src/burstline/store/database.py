@@ -124,6 +124,14 @@ def listed(values: object) -> str:
     return msgspec.json.encode(values).decode()
 
 
+def differences(stored: str, ids: list[str]) -> tuple[str, str]:
+    """The keys to add to a stored list, and to take from it, so that it has these posts. All are `listed`."""
+    before, keys = np.array(msgspec.json.decode(stored), np.int64), keys_of(pl.Series(ids, dtype=pl.String))
+    return listed(np.setdiff1d(keys, before, True).tolist()), listed(
+        np.setdiff1d(before, keys, True).tolist()
+    )
+
+
 def _create_private(path: Path) -> None:
     """SQLite would let every account read a new file. Its logs take the permissions that the file has."""
     with suppress(OSError):  # it exists, or opening it will fail and say why

@@ -9,7 +9,7 @@ import polars as pl
 
 from burstline.events import Event
 from burstline.sources.platforms.found import Deletions, Edit
-from burstline.store import events
+from burstline.store import developments, events
 from burstline.store.database import keys_of, listed
 from burstline.store.schema import BLOCK_BITS
 from burstline.text.folding import folded
@@ -166,17 +166,31 @@ def _requoted(db: sqlite3.Connection, event: Event, changes: dict[str, tuple[str
     def still_said(quotes: list[str]) -> list[str]:
         return [quote for quote in quotes if _letters(quote) not in unsaid]
 
-    headline, segments, quote = event.headline, still_said(event.segments), _letters(event.headline)
-    if reworded := [new for old, new in changes.values() if old == headline and new]:
-        headline = reworded[0]
-    elif any(quote in _letters(old) and not (new and headline in new) for old, new in changes.values()):
-        texts = [text for (text,) in db.execute(f"SELECT text {remaining} LIMIT ?", [event.id, _CANDIDATES])]
-        headline = max(
-            texts, key=lambda text: sum(_letters(s) in _letters(text) for s in segments), default=""
-        )
+    def headline(old: str, phrases: list[str], members: str, given: list[object]) -> str:
+        """As it was, or as it was edited, or else the text of the member with most of the phrases."""
+        if reworded := [new for was, new in changes.values() if was == old and new]:
+            return reworded[0]
+        quote = _letters(old)
+        if not any(quote in letters and not (new and old in new) for letters, new in earlier):
+            return old
+        texts = {
+            text: _letters(text)
+            for (text,) in db.execute(f"SELECT text {members} LIMIT {_CANDIDATES}", given)
+        }
+        sought = [_letters(phrase) for phrase in phrases]
+        return max(texts, key=lambda text: sum(phrase in texts[text] for phrase in sought), default="")
+
+    earlier = [(_letters(was), new) for was, new in changes.values()]
+    segments, in_part = still_said(event.segments), f"{developments.MEMBERS} AND NOT deleted"
     return replace(
         event,
-        headline=headline,
+        headline=headline(event.headline, segments, remaining, [event.id]),
+        developments=[
+            replace(
+                part, headline=headline(part.headline, part.headline.split(), in_part, [event.id, number])
+            )
+            for number, part in developments.numbered(event.developments).items()
+        ],
         segments=segments,
         first_post=changes[event.first_post_id][1] if event.first_post_id in changes else event.first_post,
         links=still_said(event.links),

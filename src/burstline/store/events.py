@@ -6,12 +6,12 @@ from dataclasses import replace
 from datetime import datetime
 
 import msgspec
-import numpy as np
 import polars as pl
 
-from burstline.events import Event
+from burstline.events import Event, News, updates
 from burstline.posts import TIME, microseconds
-from burstline.store.database import keys_of, listed
+from burstline.store import developments
+from burstline.store.database import differences, listed
 
 _DECODER = msgspec.json.Decoder(Event)
 _REVISION = """max(
@@ -21,12 +21,32 @@ _NEXT_REVISION = f"{_REVISION} + 1"
 
 
 def read_event(body: bytes) -> Event:
-    """An event from its `body` column. Its `post_ids` are empty."""
+    """An event from its `body` column. Its `post_ids` are empty, as are those of its developments."""
     return _DECODER.decode(body)
 
 
 def is_known(db: sqlite3.Connection, event_id: str) -> bool:
     return db.execute("SELECT 1 FROM events WHERE id = ?", [event_id]).fetchone() is not None
+
+
+def news_of(db: sqlite3.Connection, event: Event) -> list[News]:
+    """What the store has yet to hold of an event: itself, and developments that it has under no id."""
+    news = [] if is_known(db, event.id) else [News(event)]
+    if not event.developments:
+        return news
+    # An absorbed event's own burst becomes a development of the survivor.
+    stored = [earlier for earlier, _ in named(db, [event.id, *event.absorbed])]
+    known = {one.detected_at.timestamp() for one in stored}
+    known |= {part.detected_at.timestamp() for one in stored for part in one.developments}
+    return news + [News(event, part) for part in updates(event) if part.detected_at.timestamp() not in known]
+
+
+def as_stored(db: sqlite3.Connection, news: News) -> News:
+    """News that was just written, after any deletions."""
+    event = get(db, news.event.id)
+    return News(
+        event, news.development and event.developments[news.event.developments.index(news.development)]
+    )
 
 
 def get(db: sqlite3.Connection, event_id: str) -> Event:
@@ -37,6 +57,7 @@ def write(db: sqlite3.Connection, event: Event) -> None:
     """Add or replace an event with its posts, and retire those that it has absorbed."""
     write_body(db, event)
     _set_posts(db, event.id, event.post_ids)
+    developments.set_posts(db, event.id, event.developments)
     for absorbed in event.absorbed:  # their posts stay listed, so that a deletion still finds their headlines
         db.execute(
             f"UPDATE events SET absorbed_by = ?1, revision = {_NEXT_REVISION} "
@@ -46,7 +67,8 @@ def write(db: sqlite3.Connection, event: Event) -> None:
 
 
 def write_body(db: sqlite3.Connection, event: Event) -> None:
-    body = msgspec.json.encode(replace(event, post_ids=[]))
+    parts = [replace(part, post_ids=[]) for part in event.developments]
+    body = msgspec.json.encode(replace(event, post_ids=[], developments=parts))
     db.execute(
         f"""INSERT INTO events VALUES (?, ?, ?, ?, ?, NULL, {_NEXT_REVISION})
         ON CONFLICT DO UPDATE SET (body, score, detected_at, status, revision) =
@@ -58,6 +80,7 @@ def write_body(db: sqlite3.Connection, event: Event) -> None:
 
 def remove(db: sqlite3.Connection, event_id: str) -> None:
     _set_posts(db, event_id, [])
+    developments.set_posts(db, event_id, [])
     db.execute(f"INSERT INTO withdrawn VALUES ({_NEXT_REVISION}, ?)", [event_id])
     db.execute("DELETE FROM events WHERE id = ?", [event_id])
 
@@ -129,7 +152,9 @@ def whole(db: sqlite3.Connection, status: str) -> Iterator[Event]:
             "SELECT id FROM event_posts JOIN posts USING (key) WHERE event_id = ? ORDER BY time, id",
             [event.id],
         )
-        yield replace(event, post_ids=[post_id for (post_id,) in ids])
+        yield replace(
+            event, post_ids=[post_id for (post_id,) in ids], developments=developments.whole(db, event)
+        )
 
 
 def post_table(db: sqlite3.Connection, events: list[Event], timezone: str) -> pl.DataFrame:
@@ -148,12 +173,10 @@ def post_table(db: sqlite3.Connection, events: list[Event], timezone: str) -> pl
 
 def _set_posts(db: sqlite3.Connection, event_id: str, ids: list[str]) -> None:
     """Write only the difference."""
-    keys = keys_of(pl.Series(ids, dtype=pl.String))
     (stored,) = db.execute(
         "SELECT json_group_array(key) FROM event_posts WHERE event_id = ?", [event_id]
     ).fetchone()
-    before = np.array(msgspec.json.decode(stored), np.int64)
-    joined, left = (listed(np.setdiff1d(a, b, True).tolist()) for a, b in ((keys, before), (before, keys)))
+    joined, left = differences(stored, ids)
     among = "key IN (SELECT value FROM json_each(?))"
     db.execute("INSERT OR IGNORE INTO event_posts SELECT ?, value FROM json_each(?)", [event_id, joined])
     db.execute(f"UPDATE posts SET loose_since = NULL WHERE {among}", [joined])

@@ -5,14 +5,14 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
-from burstline.store.schema import FOR_NOTICES, REPLAYED, VERSION
+from burstline.store.schema import DEVELOPMENT_POSTS, FOR_NOTICES, REPLAYED, VERSION
 from burstline.system.atomic import explaining
 
 
 def _to_2(db: sqlite3.Connection) -> None:
     for column in ("carried BLOB", "edited INTEGER", "author_id TEXT"):
         db.execute(f"ALTER TABLE posts ADD COLUMN {column}")
-    for statement in (*FOR_NOTICES, REPLAYED):
+    for statement in (*FOR_NOTICES, REPLAYED, DEVELOPMENT_POSTS):
         db.execute(statement)
     db.execute("CREATE TABLE carried_columns (number INTEGER PRIMARY KEY, empty BLOB NOT NULL)")
     db.execute("INSERT INTO state VALUES ('may be stuck', CAST('true' AS BLOB))")  # its clock never went back

@@ -19,6 +19,10 @@ FOR_NOTICES = (
     "CREATE TABLE notices (id TEXT NOT NULL UNIQUE)",  # the latest that reported a post as deleted
 )
 REPLAYED = "CREATE TABLE replayed (keys BLOB NOT NULL)"  # of the rows in a batch; see replayed.py
+# See developments.py. Each of these posts is in `event_posts` too, which keeps it from expiring.
+DEVELOPMENT_POSTS = """CREATE TABLE development_posts (
+    event_id TEXT, development INTEGER, key INTEGER, PRIMARY KEY (event_id, development, key)
+) WITHOUT ROWID"""
 _FOR_NOTICES = ";\n".join(FOR_NOTICES)
 
 SCHEMA = f"""
@@ -47,7 +51,7 @@ CREATE TABLE forgotten (number INTEGER PRIMARY KEY, id TEXT NOT NULL, author TEX
 
 CREATE TABLE events (
     id TEXT PRIMARY KEY,
-    body BLOB NOT NULL,  -- the Event as JSON, without its post_ids
+    body BLOB NOT NULL,  -- the Event as JSON, without its post_ids or those of its developments
     score REAL, detected_at INTEGER, status TEXT,
     absorbed_by TEXT,
     revision INTEGER  -- rises with every change in this table and in `withdrawn`
@@ -60,6 +64,8 @@ CREATE TABLE withdrawn (revision INTEGER PRIMARY KEY, id TEXT NOT NULL);  -- so 
 
 CREATE TABLE event_posts (event_id TEXT, key INTEGER, PRIMARY KEY (event_id, key)) WITHOUT ROWID;
 CREATE INDEX event_posts_by_key ON event_posts (key);
+
+{DEVELOPMENT_POSTS};
 
 CREATE TABLE volume (
     step INTEGER, start INTEGER, posts INTEGER NOT NULL, PRIMARY KEY (step, start)

@@ -82,7 +82,8 @@ class Catalogue:
 
 def _row(event: Event) -> tuple[object, ...]:
     title = event.wikipedia.title if event.wikipedia else ""
-    quoted = map(unescaped, dict.fromkeys((event.headline, event.first_post)))
+    headlines = (part.headline for part in event.developments)
+    quoted = map(unescaped, dict.fromkeys((event.headline, event.first_post, *headlines)))
     words = " ".join([*quoted, *event.segments, *event.hashtags, title])
     times = map(microseconds, (event.start, event.end, event.detected_at))
     return event.id, event.status, event.follows, folded(words), *times, event.score

@@ -9,7 +9,7 @@ import polars as pl
 
 from burstline.detectors.fused.journal import Verdict
 from burstline.detectors.fused.method import Fused
-from burstline.events import VOLUME_BINS, Event
+from burstline.events import VOLUME_BINS, Development, Event
 from burstline.kernels.arrays import Array
 from burstline.result import Result
 from burstline.run.batch import result_of, split_options
@@ -47,13 +47,22 @@ class Fate(NamedTuple):
     threshold: float
 
 
+class Report(NamedTuple):
+    """An event or ongoing topic that came of a story."""
+
+    rank: int
+    event: Event
+    holders: int
+    developments: list[tuple[Development, int]]  # those that have holders, and how many
+
+
 class Story(NamedTuple):
     posts: int
     authors: int
     holders: int  # its posts that hold the phrase
     sample: str
     fate: Fate
-    reports: list[tuple[int, Event, int]]  # rank, event or ongoing topic, and the holders that it has
+    reports: list[Report]
 
 
 class Explanation(NamedTuple):
@@ -115,7 +124,7 @@ def _story(posts: pl.DataFrame, result: Result) -> Story:
     time, outcome, *numbers = furthest.select(Fate._fields).row(-1)
     ids, holding = set(posts["id"]), set(holders["id"])
     reports = [
-        (rank, event, len(holding.intersection(event.post_ids)))
+        _report(rank, event, holding)
         for listed in (result.events, result.ongoing)
         for rank, event in enumerate(listed, 1)
         if event.first_post_id in ids
@@ -124,6 +133,11 @@ def _story(posts: pl.DataFrame, result: Result) -> Story:
     return Story(
         len(posts), _authors(posts), len(holders), sample, Fate(time, Verdict(outcome), *numbers), reports
     )
+
+
+def _report(rank: int, event: Event, holding: set[str]) -> Report:
+    parts = [(part, len(holding.intersection(part.post_ids))) for part in event.developments]
+    return Report(rank, event, len(holding.intersection(event.post_ids)), [pair for pair in parts if pair[1]])
 
 
 def _authors(posts: pl.DataFrame) -> int:

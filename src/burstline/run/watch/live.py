@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from burstline.alerts import AlertOptions, queue_alerts
 from burstline.errors import BurstlineError
-from burstline.events import Event
+from burstline.events import Event, News
 from burstline.methods import METHODS
 from burstline.posts import MICROSECOND, microseconds
 from burstline.run.online.detector import Detector
@@ -85,8 +85,8 @@ class Live:
         self._lingering = bool(pending)  # deleted text is still in the snapshot or the log
         self._stale = self.posts > self._saved or self._unsticking  # some events are newer than the store's
 
-    def take(self, arrival: Arrival) -> list[Event]:
-        """Commit an arrival's posts, events, alerts and cursor together. Return the new events."""
+    def take(self, arrival: Arrival) -> list[News]:
+        """Commit an arrival's posts, events, alerts and cursor together. Return the news."""
         db, new = self._store.db, []
         gone, first_new = arrival.deletions, self.posts
         offered, before = deletions.without_stored_versions(db, arrival.posts, gone.edits), self._clock()
@@ -113,10 +113,10 @@ class Live:
                 self._store.set(f"cursor {self._feed.name}", arrival.cursor)
                 self._cursor = arrival.cursor
         # An event that quotes a post deleted or edited in the same batch is shown as the store has it.
-        return [events.get(db, event.id) for event in new] if erased else new
+        return [events.as_stored(db, news) for news in new] if erased else new
 
-    def tidy(self) -> list[Event]:
-        """Do whatever chores are due. Return the new events."""
+    def tidy(self) -> list[News]:
+        """Do whatever chores are due. Return the news."""
         if self._pageviews and self._pageviews.new_hours():
             self._confirm_recent(self._pageviews)
         unsaved = self.posts - self._saved
@@ -128,8 +128,8 @@ class Live:
             return self.save()
         return self.refresh() if self._refresh.due else []
 
-    def refresh(self) -> list[Event]:
-        """Write the events that have changed. Return the new ones."""
+    def refresh(self) -> list[News]:
+        """Write the events that have changed. Return the news."""
         if not self._stale:
             return []
         began, changed = time.monotonic(), self.detector.changes()
@@ -139,7 +139,7 @@ class Live:
         self._refresh.done(began)
         return new
 
-    def save(self) -> list[Event]:
+    def save(self) -> list[News]:
         """Refresh, take a snapshot, and let go of the posts that nothing needs any more."""
         new = self.refresh()
         if self.posts == self._saved and not (self._lingering or self._unsticking):
@@ -161,13 +161,13 @@ class Live:
         self._erasure.done(began)
         return new
 
-    def finish(self) -> list[Event]:
+    def finish(self) -> list[News]:
         """End the stream. The snapshot is from before its end, so that more input can follow another day."""
         new = self.save()
         owed = self.detector.finish()
         with self._store.transaction():
             last = self._write(owed)
-            self._store.set("provisional", [*self._provisional, *(event.id for event in last)])
+            self._store.set("provisional", [*self._provisional, *(e.id for e, part in last if not part)])
         return [*new, *last]
 
     def _pass_on(self, changed: list[int]) -> None:
@@ -187,15 +187,15 @@ class Live:
             self._provisional = []
             self._store.set("provisional", [])
 
-    def _write(self, changed: list[Event]) -> list[Event]:
+    def _write(self, changed: list[Event]) -> list[News]:
         db = self._store.db
         if self.detector.corrections > self._corrections and (clock := self._clock()) is not None:
             posts.follow_back(db, clock)  # before any of those posts joins an event
             self._corrections = self.detector.corrections
         if self._pageviews:
             changed = self._pageviews.confirm(changed)
-        new = [event for event in changed if not events.is_known(db, event.id)]
-        new.sort(key=lambda event: event.detected_at)
+        new = [news for event in changed for news in events.news_of(db, event)]
+        new.sort(key=lambda news: news.subject.detected_at)
         for event in changed:
             events.write(db, event)
         self._alert(changed)

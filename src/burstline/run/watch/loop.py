@@ -15,7 +15,7 @@ import platformdirs
 
 from burstline.alerts import AlertOptions, Courier
 from burstline.errors import BurstlineError
-from burstline.events import Event
+from burstline.events import News
 from burstline.run.watch.live import Live, cursor_of
 from burstline.run.watch.status import Heartbeat, Pulse
 from burstline.settings import DEFAULT_KEEP, DEFAULT_MIRROR, Settings, duration
@@ -43,7 +43,7 @@ class WatchOptions:
 
 
 class Display(Protocol):
-    def event(self, event: Event) -> None: ...
+    def news(self, news: News) -> None: ...
     def status(self, beat: Heartbeat) -> None: ...
 
 
@@ -86,11 +86,11 @@ def watch(
         stack.callback(lambda: courier.stop(drain))
         pulse = Pulse(store, feed, live)
 
-        def announce(new: list[Event]) -> None:
+        def announce(new: list[News]) -> None:
             if new:
                 courier.wake()
-            for event in new:
-                display.event(event)
+            for news in new:
+                display.news(news)
 
         for turn, arrival in enumerate(feed):
             if not turn:
