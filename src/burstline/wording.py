@@ -69,13 +69,15 @@ def amount(number: float) -> str:
 
 
 def evidence(event: Event) -> str:
-    """Its independent authors against its copies, when it was detected, and its peak."""
-    parts = []
-    if event.independent_authors is not None and event.copies is not None:
-        copies = counted(event.copies, "copy", "copies")
-        parts.append(f"{counted(event.independent_authors, 'independent author')} against {copies}")
-    if event.status == EVENT:
-        parts.append(f"detected {detection(event)}")
+    """Its independent authors against its copies."""
+    if event.independent_authors is None or event.copies is None:
+        return ""
+    copies = counted(event.copies, "copy", "copies")
+    return f"{counted(event.independent_authors, 'independent author')} against {copies}"
+
+
+def timing(event: Event) -> str:
+    parts = [f"detected {detection(event)}"] if event.status == EVENT else []
     if event.peak:
         dated = event.start.date() != event.end.date()
         parts.append(f"peak {_time(event.peak, _is_short(event), dated)}")

@@ -32,9 +32,10 @@ def test_the_evidence_is_shown():
     topic = event(id="storm", segments=["storm"], status="ongoing", absorbed=["gale"])
     lines = shown([event(**evidence, **tags, follows="gale")], ongoing=[topic]).splitlines()
     assert lines[0] == "1. port elwin, ferry [mostly copies]"
-    assert lines[3:12] == [
+    assert lines[3:13] == [
         "   3 posts against 0.4 expected, 3 authors, score 1.25",
-        "   1 independent author against 2 copies, detected 2024-05-02 00:00",
+        "   1 independent author against 2 copies",
+        "   detected 2024-05-02 00:00",
         "   #ferry https://a.example/1",
         "   Follows ongoing topic 1 (storm)",
         "",

@@ -68,38 +68,38 @@ def _show_list(console: Console, events: list[Event], top: int, noun: str, title
 
 
 def _event_lines(console: Console, event: Event, width: int, titles: dict[str, str]) -> list[Text]:
-    headline = wrap(console, wording.unescaped(event.headline), width)
-    if len(headline) > _HEADLINE_LINES:
-        headline = headline[:_HEADLINE_LINES]
-        _trail_off(headline[-1], width)
     details = (
         (f"{size(event)}, score {event.score:.3g}", "dim"),
         (wording.evidence(event), "dim"),
+        (wording.timing(event), "dim"),
         (wording.tags(event), "blue"),
         (wording.sequel(event, titles), "dim"),
         (wording.confirmation(event), "green"),
     )
     return [
         *wrap(console, f"{', '.join(event.segments)} {wording.mark(event)}", width, "bold"),
-        *headline,
+        *_headline(console, event.headline, width),
         Text.assemble((chart(event.volume, bars_for(console)), "cyan"), "  ", period(event.start, event.end)),
         *(line for text, style in details if text for line in wrap(console, text, width, style)),
-        *(_development_line(start, part, width) for start, part in wording.timeline(event)),
+        *(line for entry in wording.timeline(event) for line in _development_lines(console, *entry, width)),
         *([Text(rest, "dim")] if (rest := wording.left_off_timeline(event)) else []),
     ]
 
 
-def _development_line(start: str, development: Development, width: int) -> Text:
-    posts = Text(f" ({counted(development.posts, 'post')})", "dim")
-    headline = Text(plain(wording.unescaped(development.headline)))
-    if headline.cell_len > (room := max(width - len(f"+ {start}  ") - len(posts), 10)):
-        _trail_off(headline, room)
-    return Text.assemble((f"+ {start}  ", "cyan"), headline, posts)
+def _development_lines(console: Console, start: str, development: Development, width: int) -> list[Text]:
+    label, posts = f"+ {start}  ", f"{counted(development.posts, 'post')}: "
+    first, *rest = _headline(console, posts + development.headline, max(width - len(label), 10))
+    first.stylize("dim", 0, len(posts))
+    return [Text.assemble((label, "cyan"), first), *(Text(" " * len(label)) + line for line in rest)]
 
 
-def _trail_off(line: Text, width: int) -> None:
-    line.truncate(width - 3, overflow="crop")
-    line.append("...")
+def _headline(console: Console, text: str, width: int) -> list[Text]:
+    lines = wrap(console, wording.unescaped(text), width)
+    if len(lines) > _HEADLINE_LINES:
+        lines = lines[:_HEADLINE_LINES]
+        lines[-1].truncate(width - 3, overflow="crop")
+        lines[-1].append("...")
+    return lines
 
 
 def wrap(console: Console, text: str, width: int, style: str = "") -> list[Text]:

@@ -59,8 +59,10 @@ def _events(findings: Sequence[Finding], posts: pl.DataFrame, settings: Settings
     events = []
     for i, (finding, rows) in enumerate(zip(findings, groups, strict=True)):
         users, expected = len(np.unique(authors[rows])), finding.features.expected
+        expected = None if expected is None else float(expected)  # JSON takes no numpy number
         features = replace(
             finding.features,
+            expected=expected,
             users=users,
             sources=copies[i].sources,
             entropy=entropy[i],

@@ -56,7 +56,7 @@ def _row(rank: int, event: Event, titles: dict[str, str]) -> str:
         f"<br><bdi>{_text(wording.unescaped(event.headline))}</bdi>"
         + "".join(f"<br><i>{_text(remark)}</i>" for remark in remarks if remark)
         + "".join(f'<div dir="ltr">{_text(line)}</div>' for line in _timeline(event)),
-        period(event.start, event.end),
+        f"{period(event.start, event.end)}<br>{wording.timing(event)}",
         f'<span style="font-family:monospace;white-space:nowrap">{chart(event.volume)}</span>',
         "<br>".join(_text(x) for x in (size(event), wording.evidence(event), wording.mark(event)) if x),
         f"{event.score:.3g}",
