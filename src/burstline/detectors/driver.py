@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import polars as pl
 
-from burstline.detectors.contract import StreamingDetector
+from burstline.detectors.contract import State, StreamingDetector
 from burstline.detectors.windows import Period
 from burstline.events import Event
 from burstline.findings import Found
@@ -37,6 +37,20 @@ class Driver(ABC):
     @abstractmethod
     def detector(self) -> StreamingDetector:
         """A new detector that takes a stream as it comes."""
+
+    def upgraded(self, state: State | None) -> StreamingDetector:
+        """A detector that goes on from a state of version 1, if 0.1.0 saved one. `take_over` must follow."""
+        detector = self.detector()
+        if state:
+            detector.restore(state)
+        return detector
+
+    def take_over(self, detector: StreamingDetector, events: Iterable[Event] | None) -> bool:
+        """End an upgrade. If posts were added since `upgraded`, give all that 0.1.0 had reported by then.
+
+        Return whether the detector has taken these as they are, rather than finding them again by itself.
+        """
+        return False
 
     def why_no_events(self, batches: Iterable[pl.DataFrame]) -> list[str]:
         """Sentences on an input that gave none. The batches have its posts' `id` and `author`."""

@@ -183,7 +183,8 @@ class Fused:
         members, findings = self._archive.members(np.array([report.story for report in owed])), []
         for report, story in zip(owed, stories_of(members), strict=True):
             report.changed, report.told = False, True
-            findings += findings_of(report, story, self._tuning)
+            own = findings_of(report, story, self._tuning)
+            findings += [report.with_kept(finding, story.rows, story.numbers) for finding in own]
         return Found(findings, members.posts.drop("marks", "counted", "exposure", "share"))
 
     def _mark_blanked(self) -> None:

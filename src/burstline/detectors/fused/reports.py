@@ -1,10 +1,13 @@
 """The events and topics that have been reported and may still change, kept up to date from the journal."""
 
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 
 from burstline.detectors.archive import after_merges
 from burstline.detectors.fused.developments import Search, Surge
+from burstline.findings import Finding
 from burstline.kernels.arrays import Array
 
 _NAMES_KEPT = 4096  # of closed events, for those that follow them
@@ -28,8 +31,18 @@ class Report(msgspec.Struct):
     changed: bool = True  # since it was last returned
     # Of a topic: the events that burst against it, each with its posts when it was last returned.
     offspring: dict[str, tuple[int, int, int]] = {}
+    kept: tuple[int, int] | None = None  # the numbers of the first and last posts that 0.1.0 gave an event
+
+    def with_kept(self, finding: Finding, rows: Array, numbers: Array) -> Finding:
+        """The last two arguments are those of all its story's posts."""
+        if not self.kept:
+            return finding
+        begin, stop = np.searchsorted(numbers, (self.kept[0], self.kept[1] + 1))
+        return replace(finding, members=np.union1d(finding.members, rows[begin:stop]))
 
     def absorb(self, other: "Report") -> None:
+        if ends := [*(self.kept or ()), *(other.kept or ())]:
+            self.kept = min(ends), max(ends)
         self.absorbed += [other.id, *other.absorbed]
         self.follows = None if self.follows in self.absorbed else self.follows
         self.evidence = max(self.evidence, other.evidence)

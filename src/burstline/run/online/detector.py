@@ -1,7 +1,7 @@
 """Detecting events in posts as they arrive."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from os import PathLike
 from pathlib import Path
@@ -26,6 +26,7 @@ from burstline.run.online.arrivals import Arrivals
 from burstline.run.online.clock import LATENESS, NEVER, Turn
 from burstline.run.online.edits import WORDING, Edits
 from burstline.run.online.updates import Update, read_update
+from burstline.run.online.upgrade import RELEASED
 from burstline.settings import require_effect
 from burstline.sources.cleaning.narrow import Narrowing
 from burstline.system.forks import require_threads
@@ -186,13 +187,35 @@ class Detector:
 
     @classmethod
     def load(cls, path: str | PathLike[str] | BinaryIO) -> "Detector":
-        """A detector that goes on exactly as the saved one would have."""
+        """A detector that goes on exactly as the saved one would have. One of 0.1.0 may be rebuilt."""
+        loaded = cls._read(path)
+        loaded.take_over(None)
+        return loaded
+
+    @classmethod
+    def inherited(cls, saved: BinaryIO | None, **options: Any) -> "Detector":
+        """The detector of a store of 0.1.0. Add the posts that came after its snapshot, then `take_over`."""
+        if saved:
+            return cls._read(saved)
+        detector = cls(**options)
+        detector._detector = driver_for(detector.settings).upgraded(None)
+        return detector
+
+    def take_over(self, events: Iterable[Event] | None) -> bool:
+        """End an upgrade, as `Driver.take_over` does."""
+        return driver_for(self.settings).take_over(self._detector, events)
+
+    @classmethod
+    def _read(cls, path: str | PathLike[str] | BinaryIO) -> "Detector":
         with snapshot.reading(_place(path)) as (facts, state):
             if not METHODS[facts["options"]["method"]].phrases:  # 0.1.0 took a table that it did not use
                 facts["options"].pop("wiki", None)
             loaded = cls(ongoing=facts["ongoing"], **facts["options"])
             loaded._finished = facts["finished"]
-            loaded._detector.restore(state)
+            if RELEASED in state:
+                loaded._detector = driver_for(loaded.settings).upgraded(state)
+            else:
+                loaded._detector.restore(state)
             if copy := {name.removeprefix(_COPY): state[name] for name in state if name.startswith(_COPY)}:
                 loaded._copy = loaded._restored(copy)
             loaded._arrivals.restore(state)

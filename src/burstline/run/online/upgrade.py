@@ -8,9 +8,12 @@ from burstline.posts import DAY, SCHEMA
 from burstline.run.online.clock import NEVER, QUORUM, Clock
 from burstline.run.online.repeats import Repeats
 
+RELEASED = "released"  # marks a state whose method's part is still that of 0.1.0; see `Driver.upgraded`
+
 
 def upgraded(state: State, version: int) -> State:
     if version < 2:
+        state[RELEASED] = np.empty(0)
         # Only a method that works by window owed events. They are the `Detector`'s now, under the same name.
         state.setdefault("owed", np.frombuffer(b"[]", np.uint8))
         if "window" in state:  # such a method now learns the stream's language by itself

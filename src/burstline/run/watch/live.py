@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from burstline.alerts import AlertOptions, queue_alerts
 from burstline.errors import BurstlineError
-from burstline.events import Event, News
+from burstline.events import EVENT, ONGOING, Event, News
 from burstline.methods import METHODS
 from burstline.posts import MICROSECOND, microseconds
 from burstline.run.online.detector import Detector
@@ -70,12 +70,15 @@ class Live:
         # What a service sends from before the first start is its warm-up. What the user pipes in is wanted.
         self._alerts_since = datetime.fromisoformat(store.get("created")) if self._is_service else _EVER
 
-        saved = store.snapshot()
-        self.detector = Detector.load(io.BytesIO(saved)) if saved else Detector(ongoing=True, **options)
-        del saved
+        self._upgrading = bool(store.get("may be stuck"))  # from a migration until the next snapshot
+        saved = io.BytesIO(snapshot) if (snapshot := store.snapshot()) else None
+        if self._upgrading:
+            self.detector = Detector.inherited(saved, ongoing=True, **options)
+        else:
+            self.detector = Detector.load(saved) if saved else Detector(ongoing=True, **options)
+        del saved, snapshot
         self._corrections = self.detector.corrections  # those that the stored posts have followed
-        self._unsticking = bool(store.get("may be stuck"))  # until a new snapshot has had this chance
-        if self._unsticking and (clock := self._clock()) is not None:
+        if self._upgrading and (clock := self._clock()) is not None:
             for batch in posts.stranded(store.db, self._saved, clock):
                 self.detector.reconsider(batch)
         for batch in posts.since(store.db, self._saved):
@@ -83,7 +86,9 @@ class Live:
         if pending := deletions.pending(store.db):
             self._pass_on(pending)
         self._lingering = bool(pending)  # deleted text is still in the snapshot or the log
-        self._stale = self.posts > self._saved or self._unsticking  # some events are newer than the store's
+        self._stale = self.posts > self._saved or self._upgrading  # some events are newer than the store's
+        if self._upgrading:
+            self._take_over()
 
     def take(self, arrival: Arrival) -> list[News]:
         """Commit an arrival's posts, events, alerts and cursor together. Return the news."""
@@ -142,23 +147,9 @@ class Live:
     def save(self) -> list[News]:
         """Refresh, take a snapshot, and let go of the posts that nothing needs any more."""
         new = self.refresh()
-        if self.posts == self._saved and not (self._lingering or self._unsticking):
+        if self.posts == self._saved and not (self._lingering or self._upgrading):
             return new
-        began, saved = time.monotonic(), io.BytesIO()
-        self.detector.save(saved)
-        with self._store.transaction():
-            self._store.set_snapshot(saved.getbuffer())
-            self._store.set("saved", self.posts)
-            self._store.set("may be stuck", False)
-            deletions.settle(self._store.db)
-            if (clock := self._clock()) is not None:
-                before = clock - self._keep // MICROSECOND
-                posts.expire(self._store.db, before, self.detector.held_ids())
-        self._saved, self._unsticking = self.posts, False
-        if self._lingering:
-            self._lingering = not self._store.empty_log()
-        self._snapshot.done(began)
-        self._erasure.done(began)
+        self._take_snapshot()
         return new
 
     def finish(self) -> list[News]:
@@ -169,6 +160,32 @@ class Live:
             last = self._write(owed)
             self._store.set("provisional", [*self._provisional, *(e.id for e, part in last if not part)])
         return [*new, *last]
+
+    def _take_snapshot(self) -> None:
+        began, saved = time.monotonic(), io.BytesIO()
+        self.detector.save(saved)
+        with self._store.transaction():
+            self._store.set_snapshot(saved.getbuffer())
+            self._store.set("saved", self.posts)
+            self._store.set("may be stuck", False)
+            deletions.settle(self._store.db)
+            if (clock := self._clock()) is not None:
+                before = clock - self._keep // MICROSECOND
+                posts.expire(self._store.db, before, self.detector.held_ids())
+        self._saved, self._upgrading = self.posts, False
+        if self._lingering:
+            self._lingering = not self._store.empty_log()
+        self._snapshot.done(began)
+        self._erasure.done(began)
+
+    def _take_over(self) -> None:
+        """Go on with the events that 0.1.0 stored. Until the snapshot is committed, a restart redoes it."""
+        stored = (event for status in (EVENT, ONGOING) for event in events.whole(self._store.db, status))
+        if self.detector.take_over(stored):
+            self._provisional = []  # this detector would not find them again
+            with self._store.transaction():
+                self._store.set("provisional", [])
+            self._take_snapshot()
 
     def _pass_on(self, changed: list[int]) -> None:
         """Tell the detector of posts that the store has erased or edited."""
