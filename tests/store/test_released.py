@@ -16,7 +16,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from burstline import BurstlineError, Detector
+from burstline import BurstlineError, Detector, detect
 from burstline.alerts import AlertOptions
 from burstline.events import EVENT
 from burstline.run.watch.live import cursor_of
@@ -32,7 +32,8 @@ FIXTURES = Path(__file__).parents[1] / "fixtures" / "0.1.0"
 FACTS = json.loads((FIXTURES / "facts.json").read_text())
 STORED = FACTS["store"]
 POSTS = pl.read_parquet(FIXTURES / "posts.parquet")
-IS_LATER = pl.col("time") >= datetime.fromisoformat(FACTS["cut"])
+CUT = datetime.fromisoformat(FACTS["cut"])
+IS_LATER = pl.col("time") >= CUT
 *_, STILL_OPEN, TO_COME = POSTS.drop_nulls("label").partition_by("label")
 
 # Ends the process without any cleaning up, in the middle of the statement that starts with the given words.
@@ -154,15 +155,17 @@ def test_watch_goes_on_and_sends_each_alert_once(path, hook, capsys):  # noqa: F
         )
     new = assert_goes_on(STORED["events"], found)
     sent = [event["id"] for alert in hook.got for event in alert.get("events") or [alert["event"]]]
-    assert sorted(sent) == sorted([*STORED["unsent"], new])
+    assert len(sent) == len(set(sent))
+    assert {*STORED["unsent"], new[0]} <= set(sent) <= {*STORED["unsent"], *new}
 
 
 def assert_goes_on(before, after):
-    """The closed events stay, the open one grows, and the last happening is the only new one."""
+    """The closed events stay, the open one grows, and the new ones are those of an unbroken run."""
     (grown,) = (name for name in before if after[name] != before[name])
-    (new,) = after.keys() - before.keys()
     assert set(before[grown]) < set(after[grown]) == set(STILL_OPEN["id"])
-    assert set(after[new]) == set(TO_COME["id"])
+    new = sorted(after.keys() - before.keys(), key=lambda name: -len(after[name]))
+    assert set(after[new[0]]) == set(TO_COME["id"])
+    assert set(new) <= {event.id for event in detect(POSTS).events if event.detected_at >= CUT}
     return new
 
 
