@@ -1,4 +1,5 @@
 import io
+from datetime import timedelta
 
 import pytest
 from rich.cells import cell_len
@@ -6,7 +7,7 @@ from rich.console import Console
 
 from burstline.console import terminal
 from burstline.wording import chart
-from tests.output.samples import event, result
+from tests.output.samples import NOON, development, event, result
 
 
 def shown(events, top=20, encoding="utf-8", ongoing=()):
@@ -82,3 +83,29 @@ def test_the_chart_is_ascii_on_other_consoles(encoding):
 def test_a_single_post_shows_beside_a_peak():
     assert chart([0, 1, 1000]) == "▁▂█"
     assert chart([0, 0]) == "▁▁"
+
+
+def test_the_strongest_developments_follow_their_event_in_order_of_time():
+    parts = [development(n, score=n % 5, headline=f"Turn {n} &amp; <i>\x1b") for n in range(10)]
+    ferry = event(developments=parts, peak=NOON + timedelta(minutes=4))
+    lines = shown([ferry]).splitlines()
+    assert lines[4:] == [
+        "   detected 2024-05-02 00:00, peak 12:04",
+        *(f"   + 12:0{n}  2 posts: Turn {n} & <i>" for n in (1, 2, 3, 4, 6, 7, 8, 9)),
+        "   2 weaker developments not shown",
+        "",
+    ]
+    assert "+ 12:04 (2 posts) Turn 4 & <i>" in repr(result([ferry]))
+    html = result([ferry])._repr_html_()
+    assert "+ 12:04 (2 posts) Turn 4 &amp; &lt;i&gt;" in html
+    assert "peak 12:04" in html
+
+
+def test_short_periods_have_seconds_and_long_ones_days():
+    moment, part = NOON + timedelta(seconds=42), development(0.5, end=NOON + timedelta(minutes=1))
+    text = shown([event(end=part.end, detected_at=moment, peak=moment, developments=[part])])
+    assert "2024-05-01 12:00:00 to 12:01:00" in text
+    assert "detected 2024-05-01 12:00:42, peak 12:00:42\n   + 12:00:30 " in text
+    text = shown([event(end=NOON + timedelta(2), developments=[development(1440, headline="🔥" * 200)])])
+    assert "+ 2024-05-02 12:00 " in text
+    assert max(map(cell_len, text.splitlines())) <= 80

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from burstline.events import VOLUME_BINS, Event
+from burstline.events import VOLUME_BINS, Development, Event
 from burstline.result import Result
 from burstline.settings import ReadOptions, Settings
 from burstline.sources import open_stream
@@ -40,6 +40,12 @@ def event(timezone="UTC", **changes):
         post_ids=["1", "2", "3"],
     )
     return replace(ferry, **changes)
+
+
+def development(minute=10, **changes):
+    start = NOON + timedelta(minutes=minute)
+    end = start + timedelta(minutes=10)
+    return replace(Development(start, end, end, 2.0, "The ferry is aground", 2, ["2", "3"]), **changes)
 
 
 def result(events, timezone="UTC", notes=(), source=POSTS):

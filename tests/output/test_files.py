@@ -9,7 +9,7 @@ import pytest
 from burstline.errors import BurstlineError
 from burstline.output import files
 from burstline.output.paths import check_paths
-from tests.output.samples import event, result
+from tests.output.samples import NOON, development, event, result
 
 FORMATS = ["jsonl", "csv", "parquet"]
 
@@ -129,3 +129,30 @@ def test_a_file_that_another_program_holds_is_named_with_that_cure(tmp_path, mon
     with pytest.raises(BurstlineError, match="Close it in other programs"):
         result([event()]).write(tmp_path / "e.csv")
     assert not list(tmp_path.iterdir())
+
+
+def test_developments_and_the_peak_are_in_every_format(tmp_path):
+    part = development(headline="=1+1 </script>", post_ids=["2"])
+    found = result([event(developments=[part], peak=NOON), event(id="plain")], "Asia/Kolkata")
+    for extension in (*FORMATS, "html"):
+        found.write(tmp_path / f"e.{extension}")
+    start, end = "2024-05-01T17:40:00+05:30", "2024-05-01T17:50:00+05:30"
+    record = {
+        "start": start,
+        "end": end,
+        "detected_at": end,
+        "score": 2.0,
+        "headline": part.headline,
+        "posts": 2,
+    }
+
+    ferry, plain = map(json.loads, (tmp_path / "e.jsonl").read_text().splitlines())
+    assert (ferry["developments"], plain["developments"]) == ([record | {"post_ids": ["2"]}], [])
+    assert (ferry["peak"], plain["peak"]) == ("2024-05-01T17:30:00+05:30", None)
+    cells = read_csv(tmp_path / "e.csv")
+    assert (json.loads(cells[0]["developments"]), cells[1]["developments"]) == ([record], "")
+    assert cells[0]["peak"] == ferry["peak"]
+    [stored] = pl.read_parquet(tmp_path / "e.parquet").row(0, named=True)["developments"]
+    assert (stored["start"], stored["post_ids"]) == (part.start, ["2"])
+    page = (tmp_path / "e.html").read_text()
+    assert ("=1+1 \\u003c/script>" in page, "post_ids" in page) == (True, False)

@@ -29,7 +29,7 @@ from burstline.sources.platforms import Deletions
 from burstline.store import Store, deletions, events, posts
 from burstline.web import access, server
 from burstline.web.app import create
-from tests.output.samples import NOON, POSTS, event
+from tests.output.samples import NOON, POSTS, development, event
 
 TOKEN = "a-secret-of-some-length"
 DAY = timedelta(days=1)
@@ -282,3 +282,12 @@ def test_watch_serves_what_it_finds_until_it_ends(tmp_path, ending):
             assert process.returncode == (0 if ending == signal.SIGINT else -ending)
         finally:
             process.kill()
+
+
+def test_developments_are_served_without_their_ids_and_can_be_searched(store, client):
+    events.write(store.db, event(developments=[development(headline="Tugs refloat her")], peak=NOON))
+    [listed] = client.get("/api/events", params={"q": "tugs"}).json()["events"]
+    assert listed == client.get("/api/events/ferry").json()["event"]
+    [part] = listed["developments"]
+    assert (listed["peak"], part["start"]) == ("2024-05-01T12:00:00+00:00", "2024-05-01T12:10:00+00:00")
+    assert "post_ids" not in part

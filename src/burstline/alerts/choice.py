@@ -132,12 +132,12 @@ def _is_settled(db: sqlite3.Connection, news: News) -> bool:
 
 
 def _is_strong(db: sqlite3.Connection, score: float, moment: float) -> bool:
-    """Whether it is in the stronger half of the recent events and developments, itself included."""
-    better, total = db.execute(
-        "SELECT total(score > ?), count(*) FROM alerts WHERE detected > ? AND detected < ?",
-        [score, moment - _MEMORY, moment + _DAY],
+    """Against the recent developments, itself included. Events score higher, as less was expected of them."""
+    (mean,) = db.execute(
+        "SELECT avg(score) FROM alerts WHERE detected > ? AND detected < ? AND instr(event_id, '/')",
+        [moment - _MEMORY, moment + _DAY],
     ).fetchone()
-    return bool(2 * better < total)
+    return bool(2 * score >= (mean or 0))
 
 
 def _clears_bar(db: sqlite3.Connection, score: float, moment: float, per_day: int) -> bool:

@@ -112,7 +112,8 @@ def _failure(story: Story) -> str:
     if fate.outcome == Verdict.FEW_AUTHORS:
         return (
             f"too few authors used its key words together. That takes {LEAST_AUTHORS}, or more in a very "
-            "large stream. Authors who mostly copied one another do not count, nor do hashtags alone."
+            "large stream. Authors who mostly copied one another do not count, nor do hashtags alone or "
+            "the stream's commonest words."
         )
     numbers = (
         f"At its strongest, at {fate.time:%Y-%m-%d %H:%M}, {amount(fate.observed)} authors used its key "
