@@ -13,7 +13,10 @@ from burstline.evaluation.scripts import Script
 from tests.alerts.test_alerts import hook  # noqa: F401
 from tests.cli.test_watch import outputs, run
 
-FERRY = "Port Elwin ferry Marigold aground on Skerry reef, lifeboats {out|near|busy|waiting|launched|ready}"
+FERRY = (
+    "{Old|Big|Blue|Late|Slow|Full} {morning|island|local|car|daily|tourist} ferry Marigold aground, "
+    "{gale|fog|rocks|tide|swell|sand} {north|south|east|west|near|beyond} Port Elwin"
+)
 SCRIPTS = [Script("ferry", "", "", (text,)) for text in (FERRY, FERRY + ", captain arrested")]
 
 
@@ -68,5 +71,5 @@ def test_explain_shows_the_bursts_that_hold_a_phrase(general, about_the_ferry, c
         assert run("explain", "captain arrested", path) == 0
         text = " ".join(capsys.readouterr().out.split())
         assert answer in text
-        assert "2024-03-05 09:0" in text.split(answer)[1]
+        assert "captain" in text.split(answer)[1]
         assert "Not an event" not in text

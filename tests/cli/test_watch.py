@@ -126,7 +126,7 @@ def test_twenty_kills_lose_no_event_and_no_alert(tmp_path, stream, webhook):
     names = [{event["id"], *event["absorbed"]} for event in events]
     assert len(names) >= 5
     assert all(name & set(webhook.ids) for name in names)
-    assert set(webhook.ids) <= set().union(*names)
+    assert {name.partition("/")[0] for name in webhook.ids} <= set().union(*names)
     assert max(Counter(webhook.ids).values()) <= 2
     assert b"secret-path" not in db.read_bytes()
 
