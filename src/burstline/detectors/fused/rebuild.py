@@ -117,14 +117,15 @@ class Rebuilt(Fused):
         facts["size"][gone] = facts["credit"][gone] = memory.search.sizes[gone] = 0
         memory.bursts["story"][np.isin(memory.bursts["story"], replaced)] = number
 
-        hours = (posts["time"].to_physical().to_numpy() - progress.origin) / HOUR
+        times = posts["time"].to_physical().to_numpy()
+        hours = (times - progress.origin) / HOUR
         counts = memory.rates.cells.copy()  # the replay has counted these posts
         status = TOPIC if report.rate is None else EVENT
         slot = _gather(terms_of(_words(posts)), hours, number, int(numbers[0]), status, self._tuning, memory)
         memory.rates.cells[:] = counts
         story = facts[slot]
         story["limit"] = now + lifetime(memory.rates, self._tuning)
-        story["since"] = numbers[min(np.searchsorted(hours, self._hours(report.detected_at)), len(hours) - 1)]
+        story["since"] = numbers[np.searchsorted(times[:-1], report.detected_at)]
         story["burst"] = np.argmax(memory.bursts["story"] == number)
 
         # The entry of a story's founding post speaks for all its posts, so another story keeps its own.
@@ -155,9 +156,6 @@ class Rebuilt(Fused):
             if burst["story"] == report.story:
                 is_fresh = self._now() - burst["hour"] < _FRESH and report.story not in with_stand_ins
                 burst["usual"] = 1 if is_fresh else _NEVER
-
-    def _hours(self, time: int) -> float:
-        return (time - self._progress.origin) / HOUR
 
 
 def _words(posts: pl.DataFrame) -> Words:

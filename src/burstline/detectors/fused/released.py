@@ -9,9 +9,9 @@ import polars as pl
 from burstline.detectors.contract import State
 from burstline.detectors.fused.developments import Search
 from burstline.detectors.fused.reports import Report
-from burstline.detectors.fused.tuning import RAREST
+from burstline.detectors.fused.tuning import KEPT_POSTS, RAREST
 from burstline.findings import event_id
-from burstline.kernels.arrays import Array
+from burstline.kernels.arrays import Array, offsets_of, row_of_items
 from burstline.posts import HOUR, TIME
 from burstline.text.frequencies import known_languages, listed_words
 from burstline.text.tokens import tokenise
@@ -77,29 +77,55 @@ class Released:
         """
         if self._held.is_empty():
             return self._held
-        posts = pl.concat([self._held, self._stand_ins()], how="diagonal_relaxed").sort("number")
+        posts = pl.concat([self._held, self._stand_ins()], how="diagonal_relaxed").sort("number", maintain_order=True)
         return posts.with_columns(repost_of=pl.when("repost").then(pl.lit("")))
 
     def _stand_ins(self) -> pl.DataFrame:
-        """A story kept its latest 32 authors, and which of its terms each used, until its room was needed."""
-        facts, voices, keys = (np.asarray(self._state[f"stories_{n}"]) for n in ("facts", "voices", "keys"))
-        counts = facts["voices"] * (facts["size"] > 0)
-        slots, places = np.nonzero(np.arange(voices.shape[1]) < counts[:, None])
-        voices, (numbers, times) = voices[slots, places], self._landmarks()
-        missing = (voices["post"] >= numbers[0]) & ~np.isin(voices["post"], self._held["number"].to_numpy())
-        voices, slots = voices[missing], slots[missing]
+        """Posts in the words of the closed stories."""
+        (numbers, times), keys = self._landmarks(), np.asarray(self._state["stories_keys"])
+        slots, voices = self._voices(int(numbers[0]))
         terms = pl.concat(
-            pl.DataFrame({"number": voices["post"][used], "stem": keys[slots[used], at]})
+            pl.DataFrame({"row": rows, "stem": keys[slots[rows], at]})
             for at in range(keys.shape[1])
-            for used in [voices["terms"] >> at & 1 == 1]
+            for rows in [np.flatnonzero(voices["terms"] >> at & 1)]
         )
-        language = self._held["language"].mode().min()
-        assert isinstance(language, int)
+        language = int(np.bincount(self._held["language"].to_numpy()).argmax())
         words = terms.join(_spellings(self._held["text"], language), "stem", maintain_order="left")
-        texts = words.group_by("number").agg(text=pl.col("word").str.join(" "))
-        posts = pl.DataFrame({"number": voices["post"].copy(), "author_key": voices["author"].copy()})
-        time = pl.Series(np.interp(voices["post"], numbers, times).astype(np.int64)).cast(TIME)
-        return posts.with_columns(time=time, language=pl.lit(language, pl.Int8)).join(texts, "number")
+        # A number in front keeps them from passing for copies of each other.
+        text = pl.format("{} {}", 1000 + pl.col("row").first() % 997, pl.col("word").str.join(" "))
+        texts = words.group_by("row").agg(text=text).sort("row")
+        voices = voices[texts["row"].to_numpy()]
+        return texts.select(
+            "text",
+            number=voices["post"].copy(),
+            author_key=voices["author"].copy(),
+            time=pl.Series(np.interp(voices["post"], numbers, times).astype(np.int64)).cast(TIME),
+            language=pl.lit(language, pl.Int8),
+        )
+
+    def _voices(self, oldest: int) -> tuple[Array, Array]:
+        """The slot and the voice of each post of a closed story, from this number on.
+
+        Until its slot was needed, a story kept a voice for each of its latest 32 authors: a post's number
+        and terms. Its other posts are taken to be like those, and to be spread evenly before them.
+        """
+        facts, voices = (np.asarray(self._state[name]) for name in ("stories_facts", "stories_voices"))
+        is_open = np.isin(facts["number"], np.asarray(self._state["archive_stories"]))
+        closed = np.flatnonzero((facts["size"] > 0) & (facts["voices"] > 0) & ~is_open)
+        first, heard = facts["number"][closed], facts["voices"][closed]
+        last = voices["post"][closed, heard - 1]
+        gaps = (last - first) / np.maximum(facts["size"][closed] - heard, 1)
+        # What lies further back than the method remembers is not worth making up.
+        reach = last - np.asarray(self._state["history_seen"])[0] + KEPT_POSTS
+        unheard = np.minimum(facts["size"][closed] - heard, np.maximum(reach, 0) / np.maximum(gaps, 1))
+        offsets = offsets_of(heard + unheard.astype(np.int64) * (heard == voices.shape[1]))
+        story = row_of_items(offsets)
+        place = np.arange(len(story)) - offsets[story]
+        made, earlier = voices[closed[story], place % heard[story]], place - heard[story] + 1
+        made["post"] = np.where(earlier > 0, last[story] - earlier * gaps[story], made["post"])
+        made["author"] += (place // heard[story]).astype(np.uint32)
+        recent = made["post"] >= oldest
+        return closed[story][recent], made[recent]
 
     def _landmarks(self) -> tuple[Array, Array]:
         """The numbers and times of the held posts, and of the first post of each recent hour."""
