@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 import pytest
 
-from burstline.describe.events import describe
 from burstline.detectors.driver import driver_for
 from burstline.evaluation import scripts
 from burstline.evaluation.simulate import at, combine, event, simulate
@@ -126,10 +125,4 @@ def test_a_forgotten_post_leaves_no_text_and_changes_no_count(method, posts, who
 
 
 def test_asking_for_new_events_only_loses_no_change(method, posts, whole):
-    run = Run(method)
-    for batch in posts.iter_slices(500):
-        run.placements.append(run.detector.add(batch, WordReader("en").read(batch["text"])))
-        found = run.detector.changes(new_only=True)
-        run.events |= {event.id: event for event in describe(found, run.settings)}
-    events = run.finish()[0]
-    assert {key: events[key] for key in whole[0]} == whole[0]
+    assert Run(method).feed(posts, 500, new_only=True).finish() == whole

@@ -77,7 +77,9 @@ class Released:
         """
         if self._held.is_empty():
             return self._held
-        posts = pl.concat([self._held, self._stand_ins()], how="diagonal_relaxed").sort("number", maintain_order=True)
+        posts = pl.concat([self._held, self._stand_ins()], how="diagonal_relaxed").sort(
+            "number", maintain_order=True
+        )
         return posts.with_columns(repost_of=pl.when("repost").then(pl.lit("")))
 
     def _stand_ins(self) -> pl.DataFrame:

@@ -169,7 +169,7 @@ class Live:
             self._store.set("saved", self.posts)
             self._store.set("may be stuck", False)
             deletions.settle(self._store.db)
-            if (clock := self._clock()) is not None:
+            if not self._upgrading and (clock := self._clock()) is not None:
                 before = clock - self._keep // MICROSECOND
                 posts.expire(self._store.db, before, self.detector.held_ids())
         self._saved, self._upgrading = self.posts, False

@@ -1,0 +1,135 @@
+"""The contract again, for the default method on streams that have events within events."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from burstline.evaluation.scripts import SCRIPTS, Script, invent
+from burstline.evaluation.simulate import at, chatter, combine, event
+from tests.detectors.running import Run, as_posts
+
+TALK = (
+    "Tarvik {against|versus|facing} Melbury {is tense|looks even|needs pace|drags on|lacks bite|gets rough}",
+    "{Watching|Enjoying|Following|Streaming} Tarvik Melbury {at home|in the pub|with dad|on the bus|at work}",
+)
+TURNS = (
+    "{Goal|What a goal|Stunning goal} Okonedo {header|scores|volley}, Tarvik {lead|ahead of|stun} Melbury",
+    "{Red card|Straight red card|Harsh red card} Lindqvist {sent off|dismissed|tackle}, Tarvik Melbury",
+    "{Penalty|Late penalty|Soft penalty} {saved|stopped|parried} by keeper Vasquez, Tarvik Melbury",
+)
+
+
+def match(start, hours, posts):
+    """Steady talk, with three turns."""
+    talk = event(start, posts, reposts=0, script=Script("talk", "Tarvik", "", TALK))
+    offsets = np.sort(np.random.default_rng(0).random(posts)) * hours * 3600e6
+    words = chatter(1, posts, seed=9)["text"].str.split(" ").list.head(3).list.join(" ")
+    talk = talk.with_columns(
+        time=start + pl.Series(offsets.astype(np.int64)).cast(pl.Duration("us")),
+        text=words + " " + talk["text"],
+    )
+    turns = [
+        event(
+            at(hour=hours * (n + 1) / 4) + (start - at()),
+            posts // 12,
+            hours=hours / 15,
+            script=script,
+            seed=n,
+        )
+        for n, turn in enumerate(TURNS)
+        for script in [Script("turn", "Tarvik", "", (turn,))]
+    ]
+    return [talk, *turns]
+
+
+STREAMS = {
+    "developments": lambda: [
+        chatter(2, 2000),
+        *match(at(1, 9), 6, 700),
+        event(at(1, 12), 60, script=SCRIPTS[0]),
+    ],
+    "subject": lambda: [*match(at(), 2, 3000), event(at(hour=1.2), 60, hours=0.2, script=invent(3))],
+    "crowd": lambda: [chatter(1 / 48, 48 * 12_000), *match(at(), 0.5, 3000)],
+}
+
+
+@pytest.fixture(scope="module", params=STREAMS)
+def kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def posts(kind):
+    return as_posts(combine(*STREAMS[kind]()))
+
+
+@pytest.fixture(scope="module")
+def whole(posts):
+    return Run().feed(posts, len(posts), closed_only=True).finish()
+
+
+def moments(events, until):
+    """When each event, and each of its developments, was detected."""
+    return {
+        key: [found.detected_at, *sorted(p.detected_at for p in found.developments if p.detected_at <= until)]
+        for key, found in events.items()
+        if found.detected_at <= until
+    }
+
+
+def test_the_stream_has_what_it_is_named_for(kind, whole):
+    topics = {key for key, found in whole[0].items() if found.status == "ongoing"}
+    events = [found for found in whole[0].values() if found.status == "event"]
+    born = [found for found in events if found.follows in topics]
+    developed = [found for found in events if len(found.developments) >= 2]
+    if kind == "subject":
+        assert len(born) >= 3
+    else:
+        assert [found in born for found in developed] == [kind == "crowd"]
+
+
+@pytest.mark.parametrize(
+    ("size", "options"), [(97, {}), (701, {"closed_only": True}), (211, {"new_only": True})]
+)
+def test_neither_batch_size_nor_how_often_it_is_asked_changes_anything(posts, whole, size, options):
+    assert Run().feed(posts, size, **options).finish() == whole
+
+
+@pytest.mark.parametrize("share", [0.53, 0.77])
+def test_a_restored_state_gives_the_same_events(posts, whole, share):
+    cut = int(share * len(posts))
+    after = Run().feed(posts[:cut])
+    state, after.detector = deepcopy(after.detector.save()), Run().detector
+    after.detector.restore(state)
+    assert after.feed(posts[cut:]).finish() == whole
+
+
+def test_forgetting_changes_only_the_words(posts, whole):
+    def outline(events):
+        return {
+            key: (
+                found.detected_at,
+                found.post_ids,
+                [replace(p, score=0, headline="") for p in found.developments],
+            )
+            for key, found in events.items()
+        }
+
+    run = Run()
+    for batch in posts.iter_slices(len(posts) // 7):
+        run.feed(batch).detector.forget(batch["id"][::3].to_list(), batch["author"][::50].to_list())
+    events, placed = run.finish()
+    assert (outline(events), placed) == (outline(whole[0]), whole[1])
+
+
+def test_a_stream_that_is_cut_short_gives_the_same_ids_and_times(posts, whole):
+    absorbed = {key for found in whole[0].values() for key in found.absorbed}
+    times = [time for found in moments(whole[0], posts["time"][-1]).values() for time in found]
+    stops = {posts["time"].search_sorted(time, side) for time in times for side in ("left", "right")}
+    for stop in sorted(stops):
+        until = posts["time"][stop - 1]
+        early, late = moments(Run().feed(posts[:stop], stop).finish()[0], until), moments(whole[0], until)
+        assert {key: found for key, found in early.items() if key not in absorbed} == late
