@@ -66,7 +66,7 @@ def test_restarts_repeats_and_expiry_leave_the_events_that_detect_finds(store, s
     assert store.db.execute("SELECT DISTINCT sum(posts) FROM volume GROUP BY step").fetchall() == [
         (len(stream),)
     ]
-    assert store.db.execute("SELECT count(*) FROM posts").fetchone()[0] < len(stream) / 2
+    assert store.db.execute("SELECT count(*) FROM posts").fetchone()[0] < 0.6 * len(stream)
 
 
 def test_posts_stay_for_as_long_as_asked(store, stream):

@@ -39,6 +39,8 @@ from tests.store.test_released import (
 LATER = read_posts(POSTS.drop("label")).filter(IS_LATER)
 *_, QUIET, OPEN = sorted(STORED["events"])  # the first is over, but was still open in the store's snapshot
 
+UNCOUNTED = POSTS.filter(pl.col("id") > STORED["events"][OPEN][-1])["time"][0]  # the first that it lacks
+
 
 def start(store):
     feed = SimpleNamespace(name="fixture", is_replay=True)
@@ -52,7 +54,7 @@ def go_on(place, *changes):
     with Store.open(place) as store:
         live = start(store)
         news = [*live.take(Arrival(LATER, Deletions(), None, [])), *live.finish()]
-        assert all(item.subject.detected_at >= POSTS.remove(IS_LATER)["time"][-1] for item in news)
+        assert all(item.subject.detected_at >= UNCOUNTED for item in news)
         return found_in(store)
 
 
@@ -63,7 +65,7 @@ def loaded():
 def test_the_replay_tells_nothing():
     detector = loaded()
     assert not detector.warming_up
-    assert [found.id for found in detector.finish()] == [OPEN]  # which gains the post that was waiting
+    assert [found.id for found in detector.finish()] == [OPEN]  # which gains the posts that were waiting
 
 
 def test_a_rebuilt_detector_can_be_saved_and_its_open_event_keeps_its_time():
