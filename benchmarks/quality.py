@@ -1,140 +1,185 @@
-"""The quality of the fused method, and what each of its ingredients adds.
+"""The quality of the default method, with the data that it was tuned on apart from the data held out.
 
-python -m benchmarks.quality [--ingredients]
+python -m benchmarks.quality [--data FOLDER] [--referees FOLDER] [PART]...
+
+The data folder has `streams/` and `happenings/`. The referees are `score.py`, for labelled posts, and
+`score_news.py`, for known happenings. Each run's events are left in build/quality/, to be read.
 """
 
-import math
-from collections.abc import Callable
-from datetime import timedelta
-from functools import cache
+import json
+import re
+import runpy
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
 
 import click
-import numpy as np
 import polars as pl
 
-from benchmarks.streams import SOURCES
-from burstline.detectors.fused.method import Fused
-from burstline.detectors.fused.tuning import Tuning
-from burstline.evaluation.clustering import score_assignments
-from burstline.evaluation.detections import to_detections
-from burstline.evaluation.scores import score_events
-from burstline.evaluation.scripts import Script
-from burstline.evaluation.simulate import at, chatter, combine, event, ritual, topics
-from burstline.events import EVENT, Event
-from burstline.output.assignments import assignments
-from burstline.run.search import replay
-from burstline.settings import Settings
-from burstline.sources import open_stream, read_labelled
+import burstline
+from benchmarks.mixtures import MATCH, among_titles, background, firehose
+from benchmarks.streams import ROOT, SOURCES
 
-# Settings that switch one ingredient off.
-WITHOUT = {
-    "nothing": {},
-    "rarity in the stream": {"stream_share": 0.0},
-    "weight for rising terms": {"surge_weight": 0.0},
-    "the higher bar for a young story": {"join_young": 0.0},
-    "joining an event on one term": {"join_on_one": math.inf},
-    "fading with silence": {"fading": 0.0, "merge_fading": 0.0},
-    "merging": {"merge": math.inf, "last_merge": math.inf},
-    "the last merge before a report": {"last_merge": Tuning().merge},
-    "the need for a main term": {"core": 0.0},
-    "the discount for noise": {"noise": 0.0},
-    "keeping events apart by time": {"apart": 0.0},
-    "the cost of an old story": {"search_cost": 0.0},
-    "the cost of a familiar term": {"habit_cost": 0.0},
-    "the cost of the first day": {"first_day_cost": 0.0},
-    "rituals": {"rituals": 0.0},
-    "closing stories": {"quiet": 1e6, "lifetime": 1e6},
+HELD_OUT = {"reddit-2013", "matches/germany-serbia", "matches/cameroon-brazil"}
+HELD_OUT_FROM = datetime(2012, 10, 25, tzinfo=UTC)  # the haystack's last three days
+KEPT = ROOT / "build" / "quality"
+
+_LEADS = (0, 45)  # minutes of chatter before a match's first post
+_NEWS_SCORES = ("happenings", "found", "dated", "told", "delay", "repeats", "events", "developments")
+# The commonest of the newswire's regulatory notices. It misses rarer kinds, so read the list too.
+_FILING = re.compile(
+    r"^REG\b|net asset value|\bform 8\b|own shares|voting rights|holding\(s\)|PDMR", re.IGNORECASE
+)
+
+Row = dict[str, Any]
+
+
+class Bench:
+    def __init__(self, data: Path, referees: Path) -> None:
+        self.data = data
+        self.labels, self.news = (
+            runpy.run_path(str(referees / name)) for name in ("score.py", "score_news.py")
+        )
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(f"{folder}/{path.stem}" for path in (self.data / "streams" / folder).glob("*.parquet"))
+
+    def read(self, name: str) -> pl.DataFrame:
+        posts = pl.read_parquet(self.data / "streams" / f"{name}.parquet")
+        return posts.with_columns(pl.col("time").dt.cast_time_unit("us"))
+
+    def on_happenings(self, name: str, posts: pl.DataFrame, events: list[Row]) -> Row:
+        known = self.data / "happenings" / f"{name}.jsonl"
+        scores = self.news["score_news"](posts, _lines(known) if known.exists() else [], events)
+        use = "held out" if name in HELD_OUT else "tuning"
+        return {"stream": name, "use": use} | {score: scores[score] for score in _NEWS_SCORES}
+
+
+def _lines(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def _detect(posts: pl.DataFrame) -> burstline.Result:
+    return burstline.detect(posts.drop("label", strict=False))
+
+
+def _events(name: str, posts: pl.DataFrame) -> list[Row]:
+    path = KEPT / f"{name}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _detect(posts).write(path)
+    return _lines(path)
+
+
+def _with_pooled(rows: list[Row]) -> list[Row]:
+    """Each happening counts once, whichever stream it is in."""
+    table = pl.DataFrame(rows, infer_schema_length=None).filter(pl.col("happenings") > 0)
+    known, found = pl.col("happenings"), pl.col("happenings") * pl.col("found")
+    pooled = (
+        known.sum(),
+        (pl.col("found", "dated", "told") * known).sum() / known.sum(),
+        (pl.col("repeats") * found).sum() / found.sum(),
+    )
+    by_use = table.group_by("use").agg(pooled).sort("use", descending=True).to_dicts()
+    whole = [{"use": "all"} | table.select(pooled).row(0, named=True)] if len(by_use) > 1 else []
+    return rows + [{"stream": "pooled"} | row for row in by_use + whole]
+
+
+def _real_streams(bench: Bench, names: list[str]) -> list[Row]:
+    streams = ((name, bench.read(name)) for name in names)
+    return _with_pooled([bench.on_happenings(name, posts, _events(name, posts)) for name, posts in streams])
+
+
+def _firehoses(bench: Bench) -> Iterator[Row]:
+    """The chatter is shuffled, so an event that is not mostly the match's posts is false."""
+    haystack, forum = bench.read("haystack"), bench.read("wallstreetbets")
+    for name in bench.names("matches"):
+        for lead in _LEADS:
+            posts = firehose(bench.read(name), haystack, forum, timedelta(minutes=lead))
+            events = _events(f"firehose/{name}-{lead}", posts)
+            own = sum(
+                2 * sum(post.startswith(MATCH) for post in event["post_ids"]) > event["posts"]
+                for event in events
+            )
+            hours = (posts["time"].max() - posts["time"].min()) / timedelta(hours=1)
+            counts = {"lead": lead, "match_events": own, "false_an_hour": (len(events) - own) / hours}
+            yield bench.on_happenings(name, posts, events) | counts
+
+
+def _newswire(bench: Bench) -> Iterator[Row]:
+    events = _events("newswire-2011", bench.read("newswire-2011"))
+    filings = sum(bool(_FILING.search(event["headline"])) for event in events[:50])
+    yield {"stream": "newswire-2011", "use": "tuning", "events": len(events), "filings_in_top_50": filings}
+
+
+def _haystack(bench: Bench) -> Iterator[Row]:
+    """The stream is run whole. A label belongs to the days in which it begins, and so do its detections."""
+    posts, score = bench.read("haystack"), bench.labels["score_events"]
+    events = _events("haystack", posts)
+    label_of = dict(posts.drop_nulls("label").select("id", "label").iter_rows())
+    begins = dict(posts.group_by("label").agg(pl.col("time").min()).iter_rows())
+
+    def is_late(event: Row) -> bool:
+        labels = Counter(label_of[post] for post in event["post_ids"] if post in label_of)
+        is_real = 2 * labels.total() > event["posts"]
+        start = begins[labels.most_common(1)[0][0]] if is_real else datetime.fromisoformat(event["start"])
+        return start >= HELD_OUT_FROM
+
+    late_label = pl.col("time").min().over("label") >= HELD_OUT_FROM
+    for use, late in (("tuning", False), ("held out", True)):
+        part = posts.with_columns(label=pl.when(late_label == late).then("label"))
+        yield {"stream": "haystack", "use": use} | score(part, [e for e in events if is_late(e) == late])
+    yield {"stream": "haystack", "use": "all"} | score(posts, events)
+
+    mixed = among_titles(posts, bench.read("reddit-2013"))
+    yield {"stream": "among titles", "use": "held-out chatter"} | score(mixed, _events("titles", mixed))
+    alone = _events("background", background(posts))
+    yield {"stream": "background alone", "use": "tuning", "detections": len(alone)}
+
+
+def _assignments(bench: Bench) -> Iterator[Row]:
+    for name in ("events2012", "event2018-fr"):
+        posts = bench.read(name)
+        scores = bench.labels["score_assignments"](posts, _detect(posts).assignments())
+        yield {"stream": name, "use": "tuning"} | scores
+
+
+PARTS: dict[str, Callable[[Bench], list[Row]]] = {
+    "haystack": lambda bench: list(_haystack(bench)),
+    "news": lambda bench: _real_streams(bench, ["london-march", "congress-2020", "reddit-2013"]),
+    "matches": lambda bench: _real_streams(bench, bench.names("matches")),
+    "disasters": lambda bench: _real_streams(bench, bench.names("disasters")),
+    "newswire": lambda bench: list(_newswire(bench)),
+    "assignments": lambda bench: list(_assignments(bench)),
+    "firehose": lambda bench: _with_pooled(list(_firehoses(bench))),
 }
 
 
-@cache
-def labelled(name: str) -> pl.DataFrame:
-    return read_labelled(SOURCES / f"{name}.parquet")
+def _show(part: str, rows: list[Row]) -> None:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    click.echo(f"\n{part}\n| {' | '.join(columns)} |")
+    for row in rows:
+        click.echo(f"| {' | '.join(_cell(row.get(column)) for column in columns)} |")
 
 
-@cache
-def background(seed: int) -> pl.DataFrame:
-    """The haystack without its events, and with its times reshuffled."""
-    return labelled("haystack").filter(pl.col("label").is_null()).with_columns(pl.col("time").shuffle(seed))
+def _cell(value: object) -> str:
+    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
 
 
-@cache
-def other_background() -> pl.DataFrame:
-    """The haystack's events among Reddit titles, a background that played no part in tuning."""
-    times = background(0)["time"]
-    titles = pl.read_parquet(SOURCES / "reddit-2013.parquet", columns=["id", "text"]).sample(
-        len(times), seed=0
-    )
-    events = labelled("haystack").drop_nulls("label")
-    return pl.concat([events, titles.with_columns(times, id="title" + pl.col("id"))], how="diagonal").sort(
-        "time", "id"
-    )
-
-
-def run(posts: pl.DataFrame, tuning: Tuning) -> tuple[list[Event], Callable[[], pl.DataFrame]]:
-    stream = open_stream(posts.select("id", "time", "author", "text"))
-    events, _, placements = replay(stream, Fused(Settings(), tuning), Settings())
-    return [event for event in events if event.status == EVENT], lambda: assignments(stream, placements)
-
-
-def on_events(posts: pl.DataFrame, tuning: Tuning):
-    return score_events(posts, to_detections(run(posts, tuning)[0]))
-
-
-def on_assignments(name: str, tuning: Tuning):
-    return score_assignments(labelled(name), run(labelled(name), tuning)[1]())
-
-
-def false_alarms(tuning: Tuning, shuffles: int) -> float:
-    return float(np.mean([len(run(background(seed), tuning)[0]) for seed in range(shuffles)]))
-
-
-def repeated_rituals(tuning: Tuning) -> int:
-    posts = combine(chatter(9), ritual(at(1, 7), 80, times=8), ritual(at(1, 15), 80, times=2, weekly=True))
-    return sum(event.detected_at > at(1) + timedelta(days=1) for event in run(posts, tuning)[0])
-
-
-def lasting_topics(tuning: Tuning) -> int:
-    streams = (combine(chatter(2, 2400, seed=seed), topics(2, seed=seed)) for seed in range(10))
-    return sum(len(run(posts, tuning)[0]) for posts in streams)
-
-
-def matches_apart(tuning: Tuning) -> int:
-    wordings = (
-        "{Goal|What a goal|Great goal}! $place {lead|score against|go ahead against} $name",
-        "{Penalty|Red card|Free kick} for $name against $place",
-        "$place v $name {kicks off|is under way|at half time} in the league",
-    )
-    matches = [Script("match", *teams, wordings) for teams in (("Arsenal", "Everton"), ("Chelsea", "Fulham"))]
-    kept = 0
-    for seed in range(0, 40, 2):
-        parts = (
-            event(at(1, 15), 120, hours=2, script=match, seed=seed + i) for i, match in enumerate(matches)
-        )
-        kept += len(run(combine(chatter(2, 1000), *parts), tuning)[0]) == 2
-    return kept
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 @click.command()
-@click.option("--ingredients", is_flag=True, help="Switch each ingredient off in turn.")
-def main(ingredients: bool) -> None:
-    if not ingredients:
-        print("haystack", on_events(labelled("haystack"), Tuning()))
-        print("its events among Reddit titles", on_events(other_background(), Tuning()))
-        print("events in its background alone", false_alarms(Tuning(), 5))
-        for name in ("events2012", "event2018-fr"):
-            print(name, on_assignments(name, Tuning()))
-        return
-    print("| Without | f1 | Repeat alerts | False alarms | Topics | Rituals | Matches | bmf1 | French ami |")
-    for name, changes in WITHOUT.items():
-        tuning = Tuning(**changes)
-        events = on_events(labelled("haystack"), tuning)
-        english, french = on_assignments("events2012", tuning), on_assignments("event2018-fr", tuning)
-        print(
-            f"| {name} | {events.f1:.3f} | {events.repeat_alerts:.2f} | {false_alarms(tuning, 2):g} "
-            f"| {lasting_topics(tuning)} | {repeated_rituals(tuning)} | {matches_apart(tuning)} "
-            f"| {english.bmf1:.3f} | {french.ami:.2f} |"
-        )
+@click.option("--data", type=_FOLDER, default=SOURCES.parent, help="Holds streams/ and happenings/.")
+@click.option("--referees", type=_FOLDER, default=SOURCES.parents[1], help="Holds the two scoring scripts.")
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def main(data: Path, referees: Path, parts: tuple[str, ...]) -> None:
+    """Print a table for each part, or for those named."""
+    bench = Bench(data, referees)
+    for part in parts or PARTS:
+        _show(part, PARTS[part](bench))
 
 
 if __name__ == "__main__":
