@@ -71,12 +71,6 @@ def whole(posts):
     return Run().feed(posts, len(posts), closed_only=True).finish()
 
 
-def expect_stale_scores(request, kind):
-    if kind == "subject":
-        reason = "an event born against a topic keeps the sameness that the topic had when it last changed"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
-
-
 def moments(events, until):
     """When each event, and each of its developments, was detected."""
     return {
@@ -100,15 +94,12 @@ def test_the_stream_has_what_it_is_named_for(kind, whole):
 @pytest.mark.parametrize(
     ("size", "options"), [(97, {}), (701, {"closed_only": True}), (211, {"new_only": True})]
 )
-def test_neither_batches_nor_asking_changes_anything(request, kind, posts, whole, size, options):
-    if not options:
-        expect_stale_scores(request, kind)
+def test_neither_batches_nor_asking_changes_anything(posts, whole, size, options):
     assert Run().feed(posts, size, **options).finish() == whole
 
 
 @pytest.mark.parametrize("share", [0.53, 0.77])
-def test_a_restored_state_gives_the_same_events(request, kind, posts, whole, share):
-    expect_stale_scores(request, kind)
+def test_a_restored_state_gives_the_same_events(posts, whole, share):
     cut = int(share * len(posts))
     after = Run().feed(posts[:cut])
     state, after.detector = deepcopy(after.detector.save()), Run().detector

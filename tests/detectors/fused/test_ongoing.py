@@ -14,7 +14,16 @@ def test_an_hour_of_posts_gives_its_topics():
     assert outcome.events == []
     assert sorted(map(outcome.label, outcome.ongoing), key=str) == [BLACKOUT.label, QUAKE.label]
     assert {(topic.status, topic.expected) for topic in outcome.ongoing} == {("ongoing", None)}
-    assert "ended within the warm-up" in " ".join(outcome.result.notes)
+
+
+def test_an_input_that_ends_within_the_warm_up_says_so():
+    assert "ended within the warm-up" in " ".join(Outcome(chatter(0.5, 100)).result.notes)
+
+
+def test_the_first_hour_is_not_blind():
+    outcome = Outcome(chatter(1 / 12, 50_000), event(at(hour=5 / 6), 60, hours=0.5, script=QUAKE))
+    assert outcome.labels() == [QUAKE.label]
+    assert outcome.events[0].detected_at < at(hour=1)
 
 
 @pytest.mark.parametrize(("posts", "hours"), [(60, 6), (2000, 6), (2000, 48)])
@@ -29,7 +38,8 @@ def test_chatter_has_no_topic():
 
 
 def test_the_end_of_the_warm_up_is_stated():
-    assert "The warm-up ended at 2024-03-04 01:0" in " ".join(Outcome(background(0.2, 10_000)).result.notes)
+    outcome = Outcome(background(0.2, 10_000))
+    assert f"The warm-up ended at {outcome.posts['time'][99]:%Y-%m-%d %H:%M}." in outcome.result.notes
 
 
 def test_a_checkpoint_in_a_slow_warm_up_loses_no_topic():

@@ -59,7 +59,7 @@ def least_authors(rates: Rates) -> float:
 
 @inner
 def key_terms(memory: Memory, slot: int, most_share: float) -> int:
-    """Put a story's heaviest terms in the room, less those that more posts than this hold. Return how many."""
+    """Put a story's heaviest terms in the room, less those in over this share of posts. Count them."""
     stories, room, taken, count = memory.stories, memory.room, NO_TERMS, 0
     most = most_share * (memory.rates.clock[0]["long_posts"] + WARM_UP)
     while count < KEY_TERMS:

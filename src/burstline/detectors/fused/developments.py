@@ -27,7 +27,7 @@ from burstline.detectors.fused.tuning import (
 )
 from burstline.kernels.arrays import Array
 from burstline.kernels.compiled import inner, kernel
-from burstline.posts import HOUR, SECOND
+from burstline.posts import DAY, HOUR, SECOND
 
 _BANDS = WINDOWS + 2  # what each window adds to the one before, as much again as the last, and the rest
 _STEP = 3  # posts from one test to the next
@@ -151,12 +151,12 @@ def _search(
         if waiting < _STEP * unit:
             continue
         tested, waiting = thread.numbers[row], 0
-        # A small topic is mere chatter. It follows the stream's volume, and must show more to be an event.
+        # A small topic is mere chatter, which follows the stream's volume.
         is_small = is_topic and thread.shares[row] < BACKGROUND
         posts = _cut_bands(thread, row, unit, unit > 1 or not is_small, room)
         terms, best = _count_terms(thread, room), found[count]
-        best["evidence"] = tuning.development / tuning.sensitivity * (2 if is_small else 1)
-        best["detected"] = 0
+        pace = posts / (thread.seconds[row] - thread.seconds[room.rows[posts - 1]] + _MINUTE)
+        best["evidence"], best["detected"] = _bar(is_topic, thread.shares[row], pace, unit, tuning), 0
         for window in range(WINDOWS):
             size = room.edges[window + 1]
             if (
@@ -167,11 +167,13 @@ def _search(
             apart = _lead(terms, window, unit, room)
             if apart <= best["evidence"]:
                 continue
-            for least in (1, 2):  # the terms may be synonyms, or a phrase
-                tests += 1
-                together = _together(thread, window, least, unit, tests, room)
-                # The truth lies between terms that always come together and terms that never do.
-                evidence = together + (apart - together) / ALIKE if together else 0.0
+            tests += 2
+            either, with_one = _together(thread, window, 1, unit, tests - 1, room)
+            both, with_two = _together(thread, window, 2, unit, tests, room)
+            # Terms that always came together are one piece of evidence. Others add something to each other.
+            independence = (1 - with_two / (with_one + unit)) / ALIKE
+            for least, together in ((1, either), (2, both)):  # they may be synonyms, or a phrase
+                evidence = together + (apart - together) * independence if together else 0.0
                 if evidence > best["evidence"]:
                     best["onset"], best["detected"] = thread.numbers[room.rows[size - 1]], tested
                     best["evidence"], best["unit"], best["share"] = evidence, unit, thread.shares[row]
@@ -181,9 +183,22 @@ def _search(
         if best["detected"]:
             count, detected = count + 1, tested
         # With many posts, the least ripple is significant. So a quick story is judged as if it had fewer.
-        pace = posts / (thread.seconds[row] - thread.seconds[room.rows[posts - 1]] + _MINUTE)
         unit = min(np.sqrt(max(pace * tuning.thinning, 1.0)), _MOST_UNIT)
     return count, tested, detected, unit
+
+
+@inner
+def _bar(is_topic: bool, share: float, pace: float, unit: float, tuning: Tuning) -> float:
+    """The evidence that a burst needs. One in a topic will be an event, so it needs more.
+
+    In the stream's subject, the bar allows for the flukes in a day's posts, unless thinning does.
+    """
+    bar = tuning.development
+    if is_topic and share < (BACKGROUND if pace * HOUR / SECOND > tuning.busy else SUBJECT):
+        bar *= 2
+    elif is_topic:
+        bar += np.log(max(pace * DAY / SECOND / PAST, 1.0)) / unit**2
+    return bar / tuning.sensitivity
 
 
 @inner
@@ -270,9 +285,14 @@ def _lead(terms: int, window: int, unit: float, room: _Room) -> float:
 
 
 @inner
-def _together(thread: Thread, window: int, least: int, unit: float, test: int, room: _Room) -> float:
-    """The evidence of the authors who used so many of the leading terms, one of them outside a hashtag."""
-    counts, authors = room.counts[0], 0
+def _together(
+    thread: Thread, window: int, least: int, unit: float, test: int, room: _Room
+) -> tuple[float, int]:
+    """The evidence of the authors who used so many of the leading terms, one of them outside a hashtag.
+
+    Also return the number of such posts before the window.
+    """
+    counts, authors, earlier = room.counts[0], 0, 0
     for band in range(_BANDS):
         counts[band] = 0
         for row in room.rows[room.edges[band] : room.edges[band + 1]]:
@@ -283,7 +303,9 @@ def _together(thread: Thread, window: int, least: int, unit: float, test: int, r
                     held, tagged = held + is_held, tagged + (is_held & mark)
             if held >= least and tagged < held:
                 counts[band] += 1
+                earlier += band > window
                 if band <= window:
                     author = thread.authors[row] % len(room.seen)
                     authors, room.seen[author] = authors + (room.seen[author] != test), test
-    return _evidence(authors, counts, window, unit, room) if authors >= int(LEAST_AUTHORS * unit) else 0.0
+    is_enough = authors >= int(LEAST_AUTHORS * unit)
+    return _evidence(authors, counts, window, unit, room) if is_enough else 0.0, earlier

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from burstline.detectors.fused.bursts import Burst, jargon, key_terms, strongest_burst, threshold
 from burstline.detectors.fused.closing import lifetime
-from burstline.detectors.fused.joining import busy_story, join, nearest_story
+from burstline.detectors.fused.joining import busy_story, is_quick, is_subject, join, nearest_story
 from burstline.detectors.fused.journal import (
     ABSORBED,
     DEVELOPED,
@@ -31,7 +31,6 @@ from burstline.detectors.fused.tuning import (
     LONGEST_POSTS,
     MOST_RISE,
     RITUAL_SIZE,
-    SUBJECT,
     WARM_UP,
     Tuning,
 )
@@ -127,7 +126,7 @@ def _merge_and_test(
         verdict["observed"], verdict["expected"] = burst.observed, burst.expected
         verdict["evidence"], verdict["threshold"] = burst.evidence, threshold(memory.rates, tuning)
         if burst.evidence <= verdict["threshold"]:
-            evidence = _as_topic(memory, slot, post)
+            evidence = _as_topic(memory, slot, post, tuning)
             if evidence > verdict["threshold"]:
                 story["status"], story["since"] = TOPIC, post.number
                 note(out, ONGOING, story, -1, post.row, tuning)["evidence"] = evidence
@@ -146,12 +145,12 @@ def _merge_and_test(
 
 
 @inner
-def _as_topic(memory: Memory, slot: int, post: _Post) -> float:
-    """The evidence that a story was under way from the start, or has become the stream's subject."""
+def _as_topic(memory: Memory, slot: int, post: _Post, tuning: Tuning) -> float:
+    """The evidence that a story was under way from the start, or has grown large without a burst."""
     story = memory.stories.facts[slot]
-    if story["size"] >= max(WARM_UP, SUBJECT * (post.number - story["first"])):
-        return float(story["size"])
-    return jargon(memory, slot, post.number) if story["first"] < WARM_UP else 0.0
+    is_large = is_subject(story, post.number) or is_quick(story, post.now, tuning)
+    evidence = jargon(memory, slot, post.number) if is_large or story["first"] < WARM_UP else 0.0
+    return max(evidence, float(story["size"])) if is_large and evidence else evidence
 
 
 @inner

@@ -3,7 +3,7 @@
 import numpy as np
 
 from burstline.detectors.fused.closing import is_open
-from burstline.detectors.fused.memory.centroids import add_terms, overlap, position
+from burstline.detectors.fused.memory.centroids import add_terms, overlap, position, share_of
 from burstline.detectors.fused.memory.rates import recent_hours, uses
 from burstline.detectors.fused.memory.search import candidates, enlist, prominent
 from burstline.detectors.fused.memory.state import Memory
@@ -30,6 +30,17 @@ def faded(similarity: float, story: Record, now: float, fading: float) -> float:
 
 
 @inner
+def is_quick(story: Record, now: float, tuning: Tuning) -> bool:
+    """Whether it has had as many posts as a busy term, for a quarter of an hour at least."""
+    return bool(story["size"] >= tuning.busy * max(now - story["born"], 0.25))
+
+
+@inner
+def is_subject(story: Record, number: int) -> bool:
+    return bool(story["size"] >= max(WARM_UP, SUBJECT * (number - story["first"])))
+
+
+@inner
 def nearest_story(memory: Memory, terms: Array, now: float, tuning: Tuning) -> tuple[int, float]:
     """The slot of the story that a post joins, or 0; and its greatest similarity to any story."""
     best, best_similarity, nearest, weights = 0, tuning.join, 0.0, memory.room.weights
@@ -49,12 +60,12 @@ def nearest_story(memory: Memory, terms: Array, now: float, tuning: Tuning) -> t
 
 @inner
 def busy_story(memory: Memory, terms: Array, number: int, now: float, tuning: Tuning) -> int:
-    """The slot of the largest event or topic that has made one of these terms busy, or 0.
+    """The slot of the largest event or topic that has made one of these terms busy; else the subject, or 0.
 
     Posts that come many a second are told apart better by their time than by their words. So they all go to
     one story, in which the developments are then found.
     """
-    stories, best = memory.stories, 0
+    stories, best, subject = memory.stories, 0, 0
     for term in terms:
         recent = uses(memory.rates, term)[1]
         if recent <= tuning.busy * recent_hours(memory.rates):
@@ -64,13 +75,12 @@ def busy_story(memory: Memory, terms: Array, number: int, now: float, tuning: Tu
             story = stories.facts[slot]
             if story["size"] <= stories.facts[best]["size"]:
                 continue
-            at = position(stories, slot, term)
-            is_main = at >= 0 and stories.weights[slot, at] > MAIN_TERM * np.sqrt(story["squares"])
-            is_own = is_main and share > JARGON * stories.usual[slot, at]
-            is_subject = story["status"] == TOPIC and story["size"] > SUBJECT * number
-            if (is_own or is_subject) and is_open(story, now, tuning):
-                best = int(slot)
-    return best
+            is_main = share_of(stories, slot, term) > MAIN_TERM
+            is_own = is_main and share > JARGON * stories.usual[slot, position(stories, slot, term)]
+            is_all = story["status"] == TOPIC and story["size"] > SUBJECT * number
+            if (is_own or is_all) and is_open(story, now, tuning):
+                best, subject = int(slot) if is_own else best, int(slot) if is_all else subject
+    return best or subject
 
 
 @inner

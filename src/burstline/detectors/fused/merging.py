@@ -3,29 +3,48 @@
 import numpy as np
 
 from burstline.detectors.fused.closing import is_open
-from burstline.detectors.fused.joining import faded
-from burstline.detectors.fused.memory.centroids import add_term, overlap, position
+from burstline.detectors.fused.joining import faded, is_quick, is_subject
+from burstline.detectors.fused.memory.centroids import (
+    NO_TERMS,
+    add_term,
+    heaviest,
+    overlap,
+    position,
+    share_of,
+    with_term,
+)
 from burstline.detectors.fused.memory.past import list_uses, redirect, story_of
 from burstline.detectors.fused.memory.search import candidates_like, enlist
 from burstline.detectors.fused.memory.state import Memory
-from burstline.detectors.fused.memory.stories import CHATTER, EVENT, RITUAL, TOPIC, Record, Stories, grow
-from burstline.detectors.fused.tuning import LEAST_SIGNAL, PRIOR_HOURS, Tuning
+from burstline.detectors.fused.memory.stories import CHATTER, RITUAL, TOPIC, Record, Stories, grow
+from burstline.detectors.fused.tuning import LEAST_SIGNAL, MAIN_TERM, PRIOR_HOURS, Tuning
 from burstline.kernels.compiled import inner
 
 
 @inner
-def likeness(stories: Stories, slot: int, other: int, noise: float) -> float:
+def likeness(stories: Stories, slot: int, other: int) -> float:
     """The cosine of two centroids, or 0 for fewer than two shared terms."""
     one, two = stories.facts[slot], stories.facts[other]
     terms = one["terms"]
     product, shared = overlap(stories, other, stories.keys[slot, :terms], stories.weights[slot, :terms])
-    return float(product / np.sqrt(_signal(one, noise) * _signal(two, noise))) if shared > 1 else 0.0
+    return float(product / np.sqrt(_signal(one) * _signal(two))) if shared > 1 else 0.0
 
 
 @inner
-def _signal(story: Record, noise: float) -> float:
+def _signal(story: Record) -> float:
     """A small story's centroid is mostly words used once, which would hide how like another it is."""
-    return float(max(story["squares"] - noise * story["own_squares"], LEAST_SIGNAL * story["squares"]))
+    return float(max(story["squares"] - story["own_squares"], LEAST_SIGNAL * story["squares"]))
+
+
+@inner
+def share_a_main_term(stories: Stories, slot: int, other: int) -> bool:
+    """Whether either uses one of the other's two heaviest terms. Two matches share only their lesser ones."""
+    for one, two in ((slot, other), (other, slot)):
+        first = heaviest(stories, one, NO_TERMS)
+        for at in (first, max(heaviest(stories, one, with_term(NO_TERMS, first)), 0)):
+            if share_of(stories, two, stories.keys[one, at]) >= MAIN_TERM / 4:
+                return True
+    return False
 
 
 @inner
@@ -50,11 +69,9 @@ def partner(memory: Memory, slot: int, now: float, bursting: bool, tuning: Tunin
             continue
         found = other["status"] >= RITUAL
         both_topics = story["status"] == other["status"] == TOPIC
-        similarity = likeness(stories, slot, candidate, tuning.noise) * (
-            4 if both_topics else tuning.last if bursting and found else 1
-        )
-        if similarity > best_similarity:
-            similarity = faded(similarity, other, now, tuning.mf * tuning.fading)
+        similarity = likeness(stories, slot, candidate) * (4 if both_topics else 1 + (bursting and found))
+        if similarity > best_similarity and (both_topics or share_a_main_term(stories, slot, candidate)):
+            similarity = faded(similarity, other, now, 2 * tuning.fading)  # both stories have moved on
             if found and (bursting or story["status"] >= RITUAL):
                 similarity *= 1 + tuning.apart * np.expm1(
                     -abs(story["middle"] - other["middle"]) / PRIOR_HOURS
@@ -66,7 +83,7 @@ def partner(memory: Memory, slot: int, now: float, bursting: bool, tuning: Tunin
 
 @inner
 def owner(memory: Memory, slot: int, keys: int, onset: int, number: int, now: float, tuning: Tuning) -> int:
-    """The slot of the event that is behind a story's burst, or 0.
+    """The slot of the event or ritual that is behind a story's burst, or 0.
 
     That is the one with most uses of the burst's key terms, over twice the burst's length. A moment of a
     match may share no phrase with the rest of it, but it does share the teams' names.
@@ -80,7 +97,7 @@ def owner(memory: Memory, slot: int, keys: int, onset: int, number: int, now: fl
             count -= 1
         for age in past.ages[:count]:
             story, other = story_of(past, number - age, number)
-            if facts[other]["status"] == EVENT and facts[other]["number"] == story:
+            if facts[other]["number"] == story and _may_own(facts[other], number, now, tuning):
                 at = 0
                 while at < events and room.slots[at] != other:
                     at += 1
@@ -93,6 +110,14 @@ def owner(memory: Memory, slot: int, keys: int, onset: int, number: int, now: fl
         if room.votes[at] > most and is_open(facts[room.slots[at]], now, tuning):
             best, most = room.slots[at], room.votes[at]
     return best
+
+
+@inner
+def _may_own(story: Record, number: int, now: float, tuning: Tuning) -> bool:
+    """A busy topic that is one among many is told as one event, so it may too."""
+    if story["status"] == TOPIC:
+        return is_quick(story, now, tuning) and not is_subject(story, number)
+    return bool(story["status"] >= RITUAL)
 
 
 @inner

@@ -92,8 +92,8 @@ class Fused:
         if (warm_at := self._progress.warm_at) is not None:
             return [f"The warm-up ended at {moment(warm_at, self._zone):%Y-%m-%d %H:%M}."]
         return [
-            f"The input ended within the warm-up, which takes {WARM_UP} posts. With so little past to compare "
-            "with, a happening may be listed as an ongoing topic, or missed."
+            f"The input ended within the warm-up, which takes {WARM_UP} posts. With so little past to "
+            "compare with, a happening may be listed as an ongoing topic, or missed."
         ]
 
     def forget(self, ids: Sequence[str], authors: Sequence[str]) -> None:

@@ -2,7 +2,16 @@
 
 from burstline.detectors.fused.bursts import Burst
 from burstline.detectors.fused.memory.state import Memory
-from burstline.detectors.fused.tuning import ALIKE, DAY, KEPT_BURSTS, KEPT_DAYS, KEY_TERMS, RITUAL_MARGIN
+from burstline.detectors.fused.tuning import (
+    ALIKE,
+    CENTROID_TERMS,
+    DAY,
+    KEPT_BURSTS,
+    KEPT_DAYS,
+    KEY_TERMS,
+    RITUAL_MARGIN,
+)
+from burstline.kernels.arrays import Array
 from burstline.kernels.compiled import inner
 
 _WEEK = 7  # days
@@ -17,18 +26,17 @@ def record_burst(memory: Memory, slot: int, burst: Burst, keys: int, now: float)
     count, usual, follows, echoes = memory.burst_count[0], 0, -1, 0
     for earlier in range(count - 1, max(count - KEPT_BURSTS, 0) - 1, -1):
         other = memory.bursts[earlier % KEPT_BURSTS]
-        lag, shared = now - other["hour"], 0
+        lag = now - other["hour"]
         if lag > KEPT_DAYS * DAY + RITUAL_MARGIN:
             break
-        for key in range(keys):
-            for theirs in range(KEY_TERMS):
-                shared += memory.room.keys[key] == other["keys"][theirs]
-        if shared < min(ALIKE, keys):
-            continue
-        if follows < 0 and not other["usual"]:
+        if follows < 0 and not other["usual"] and _is_alike(memory.room.keys[:keys], other["keys"]):
             follows = other["story"]
         days = round(lag / DAY)
-        if days and abs(lag - days * DAY) <= RITUAL_MARGIN:
+        if (
+            days
+            and abs(lag - days * DAY) <= RITUAL_MARGIN
+            and _is_alike(memory.room.keys[:keys], other["terms"])
+        ):
             usual, echoes = max(usual, other["posts"]), echoes + (2 if days in (1, _WEEK) else 1)
 
     row = memory.stories.facts[slot]["burst"] = count % KEPT_BURSTS
@@ -41,8 +49,22 @@ def record_burst(memory: Memory, slot: int, burst: Burst, keys: int, now: float)
 
 
 @inner
+def _is_alike(keys: Array, terms: Array) -> bool:
+    shared = 0
+    for key in keys:
+        for term in terms:
+            shared += key == term
+    return shared >= min(ALIKE, len(keys))
+
+
+@inner
 def set_keys(memory: Memory, slot: int, keys: int) -> None:
-    """Know a story's burst by the key terms in the room."""
+    """Know a story's burst by the key terms in the room.
+
+    All its terms are kept too, as a ritual may open tomorrow with any of its wordings.
+    """
     own = memory.bursts[memory.stories.facts[slot]["burst"]]
     for key in range(KEY_TERMS):
         own["keys"][key] = memory.room.keys[key] if key < keys else 0
+    for at in range(CENTROID_TERMS):
+        own["terms"][at] = memory.stories.keys[slot, at] if at < memory.stories.facts[slot]["terms"] else 0

@@ -47,7 +47,11 @@ class Story:
         surges, findings = distinct(report.surges), []
         for surge, stop in zip(surges, [*(surge.onset for surge in surges[1:]), _ENDLESS], strict=False):
             extent = extents.of_surge(surge, stop, self.thread, self.numbers, self._marks, self._exposure)
-            features = Features(evidence=surge.evidence, expected=extent.expected, sameness=report.sameness)
+            # It was found as soon as it passed the bar, so its strength shows only in what came after.
+            later = log_ratio(
+                len(extent.members) / surge.unit, (extent.expected + 1) / surge.unit, KEPT_USES // 2
+            )
+            features = Features(evidence=max(surge.evidence, later), expected=float(extent.expected))
             findings.append(
                 (surge, Finding(*self._named(surge, report), self.rows[extent.members], features))
             )
@@ -108,7 +112,9 @@ def _of_topic(report: Report, story: Story) -> list[Finding]:
     if crowded := [part for surge, part in surges if surge.in_crowd]:
         whole, start = crowded[0], min(part.members[0] for part in crowded)
         parts = sorted(crowded, key=lambda part: part.members[0])
-        events.append(replace(whole, members=story.rows[story.rows >= start], developments=parts))
+        features = Features(evidence=max(part.features.evidence or 0 for part in parts), expected=0.0)
+        members = story.rows[story.rows >= start]
+        events.append(replace(whole, members=members, features=features, developments=parts))
 
     features = Features(evidence=report.evidence, sameness=report.sameness)
     found = [

@@ -11,18 +11,15 @@ class Tuning(NamedTuple):
     stream_share: float = 0.1  # of a term's rarity comes from the stream, and the rest from the language
     rise_weight: float = 0.3  # extra weight for each factor of e by which a term's recent use is up
     # Gathering
-    join: float = 0.28  # the cosine at which a post joins a story
+    join: float = 0.26  # the cosine at which a post joins a story
     merge: float = 0.3  # and at which two stories merge
-    noise: float = 1.0
-    last: float = 2.0
-    mf: float = 2.0
     fading: float = 0.16  # a story's pull falls with the logarithm of its silence, in its own usual gaps
     apart: float = 0.4  # the most that two events' similarity loses for peaking at different times
     owned: float = 0.3  # an event that has this share of a burst's key terms is what burst
     busy: float = 1800.0  # posts an hour with one term: too many to sort, so they go to one story
     # Testing
     threshold: float = 2.0  # the evidence that an event needs, above the logarithm of a day's posts
-    development: float = 11.0  # the evidence that a burst within a story needs
+    development: float = 10.0  # the evidence that a burst within a story needs
     thinning: float = 16.0  # seconds; a story with n posts in this time is read in windows √n times as long
     sensitivity: float = 1.0  # divides both
     # Closing

@@ -36,6 +36,13 @@ def position(stories: Stories, slot: int, term: np.uint32) -> int:
 
 
 @inner
+def share_of(stories: Stories, slot: int, term: np.uint32) -> float:
+    """A term's weight in a centroid of length 1."""
+    at = position(stories, slot, term)
+    return float(stories.weights[slot, at] / np.sqrt(stories.facts[slot]["squares"])) if at >= 0 else 0.0
+
+
+@inner
 def add_term(stories: Stories, slot: int, term: np.uint32, at: int, weight: float, usual: float) -> None:
     """Add weight to a term last seen at this position.
 

@@ -9,7 +9,7 @@ from burstline.detectors.fused.memory.rates import Rates, expect_rate
 from burstline.detectors.fused.memory.search import Index, expect_list
 from burstline.detectors.fused.memory.stories import Stories
 from burstline.detectors.fused.memory.terms import Terms
-from burstline.detectors.fused.tuning import KEPT_BURSTS, KEPT_USES, KEY_TERMS, MOST_TERMS
+from burstline.detectors.fused.tuning import CENTROID_TERMS, KEPT_BURSTS, KEPT_USES, KEY_TERMS, MOST_TERMS
 from burstline.kernels.arrays import Array
 from burstline.kernels.compiled import inner
 
@@ -23,7 +23,8 @@ BURST = np.dtype(
         ("onset", np.int64),  # these three are those of `Burst`
         ("evidence", np.float64),
         ("rate", np.float64),
-        ("keys", np.uint32, KEY_TERMS + 1),  # the last is 0
+        ("keys", np.uint32, KEY_TERMS),
+        ("terms", np.uint32, CENTROID_TERMS),
     ]
 )
 

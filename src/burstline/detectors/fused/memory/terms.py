@@ -43,7 +43,7 @@ def terms_of(words: Words) -> Terms:
 @inner
 def mark_of(term: np.uint32) -> np.uint16:
     """As it is written outside a hashtag. Never 0."""
-    return np.uint16(max(term >> 16 & 0xFFFE, 2))
+    return np.uint16(max(int(term) >> 16 & 0xFFFE, 2))
 
 
 @inner
