@@ -28,6 +28,8 @@ class Story:
     last: float = 0.0
     limit: float = inf
     status: int = 0  # chatter
+    middle: float = 0.0
+    own_squares: float = 0.0
 
 
 def log_ratio(observed, expected, behind):

@@ -5,9 +5,11 @@ from functools import cache
 import numpy as np
 
 from burstline.detectors.fused.memory import past, rates, search
+from burstline.detectors.fused.memory.stories import CHATTER, EVENT, RITUAL, TOPIC
 from burstline.detectors.fused.memory.terms import Terms
 from burstline.detectors.fused.tuning import MOST_TERMS
 from burstline.kernels.compiled import kernel
+from tests.naive.fused import Story
 
 compiled = cache(kernel)  # lets Python call an inner function as machine code
 
@@ -60,3 +62,15 @@ def place(memory, slot, story):
         table.facts[slot][name] = facts[name]
     table.keys[slot, : len(keys)], table.weights[slot, : len(keys)] = keys, weights
     compiled(search.enlist)(memory.search, table, slot, keys, story.last)
+
+
+def random_stories(rng, memory, count, vocabulary):
+    """By slot. They are put in the memory too."""
+    stories = {}
+    for slot in range(1, count + 1):
+        born, middle, last = sorted(rng.uniform(0, 20) for _ in range(3))
+        size, status = rng.choice([1, 2, 3, 5, 40]), rng.choice([CHATTER, CHATTER, TOPIC, RITUAL, EVENT])
+        centroid = {term: size * weight for term, weight in vector_of(rng, vocabulary, 6).items()}
+        stories[slot] = Story(centroid, size, born, last, born + 30, status, middle, own_squares=size)
+        place(memory, slot, stories[slot])
+    return stories

@@ -6,21 +6,16 @@ import pytest
 from burstline.detectors.fused import joining
 from burstline.detectors.fused.memory import centroids, search
 from burstline.detectors.fused.memory.state import Memory
-from burstline.detectors.fused.memory.stories import CHATTER, EVENT
 from burstline.detectors.fused.tuning import CANDIDATES, CENTROID_TERMS, MOST_TERMS, Tuning
-from tests.detectors.fused.twins.memories import VOCABULARY, arrays, compiled, place, vector_of
+from tests.detectors.fused.twins.memories import (
+    VOCABULARY,
+    arrays,
+    compiled,
+    place,
+    random_stories,
+    vector_of,
+)
 from tests.naive import fused as naive
-
-
-def random_stories(rng, memory, count, vocabulary):
-    stories = {}
-    for slot in range(1, count + 1):
-        born, last = sorted(rng.uniform(0, 20) for _ in range(2))
-        size, status = rng.choice([1, 2, 3, 5, 40]), rng.choice([CHATTER, CHATTER, EVENT])
-        centroid = {term: size * weight for term, weight in vector_of(rng, vocabulary, 6).items()}
-        stories[slot] = naive.Story(centroid, size, born, last, born + 30, status)
-        place(memory, slot, stories[slot])
-    return stories
 
 
 @pytest.mark.parametrize("words", [10, CENTROID_TERMS, 200])
