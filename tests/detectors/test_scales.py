@@ -3,47 +3,12 @@
 from copy import deepcopy
 from dataclasses import replace
 
-import numpy as np
-import polars as pl
 import pytest
 
-from burstline.evaluation.scripts import SCRIPTS, Script, invent
+from burstline.evaluation.scripts import SCRIPTS, invent
 from burstline.evaluation.simulate import at, chatter, combine, event
+from tests.detectors.fused.streams import match
 from tests.detectors.running import Run, as_posts
-
-TALK = (
-    "Tarvik {against|versus|facing} Melbury {is tense|looks even|needs pace|drags on|lacks bite|gets rough}",
-    "{Watching|Enjoying|Following|Streaming} Tarvik Melbury {at home|in the pub|with dad|on the bus|at work}",
-)
-TURNS = (
-    "{Goal|What a goal|Stunning goal} Okonedo {header|scores|volley}, Tarvik {lead|ahead of|stun} Melbury",
-    "{Red card|Straight red card|Harsh red card} Lindqvist {sent off|dismissed|tackle}, Tarvik Melbury",
-    "{Penalty|Late penalty|Soft penalty} {saved|stopped|parried} by keeper Vasquez, Tarvik Melbury",
-)
-
-
-def match(start, hours, posts):
-    """Steady talk, with three turns."""
-    talk = event(start, posts, reposts=0, script=Script("talk", "Tarvik", "", TALK))
-    offsets = np.sort(np.random.default_rng(0).random(posts)) * hours * 3600e6
-    words = chatter(1, posts, seed=9)["text"].str.split(" ").list.head(3).list.join(" ")
-    talk = talk.with_columns(
-        time=start + pl.Series(offsets.astype(np.int64)).cast(pl.Duration("us")),
-        text=words + " " + talk["text"],
-    )
-    turns = [
-        event(
-            at(hour=hours * (n + 1) / 4) + (start - at()),
-            posts // 12,
-            hours=hours / 15,
-            script=script,
-            seed=n,
-        )
-        for n, turn in enumerate(TURNS)
-        for script in [Script("turn", "Tarvik", "", (turn,))]
-    ]
-    return [talk, *turns]
-
 
 STREAMS = {
     "developments": lambda: [

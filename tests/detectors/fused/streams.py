@@ -3,11 +3,12 @@
 from collections import Counter
 from datetime import timedelta
 
+import numpy as np
 import polars as pl
 
 import burstline
 from burstline.evaluation.scripts import SCRIPTS, Script
-from burstline.evaluation.simulate import chatter, combine, event, topics
+from burstline.evaluation.simulate import at, chatter, combine, event, topics
 
 QUAKE, BLACKOUT = SCRIPTS[:2]
 
@@ -28,6 +29,40 @@ def converging(start):
         for delay, posts, wording in ((0, 25, blast), (10, 25, cloud), (50, 80, both))
         for script in [Script("blast", "Tarvik", "", (wording,))]
     ]
+
+
+TALK = (
+    "Tarvik {against|versus|facing} Melbury {is tense|looks even|needs pace|drags on|lacks bite|gets rough}",
+    "{Watching|Enjoying|Following|Streaming} Tarvik Melbury {at home|in the pub|with dad|on the bus|at work}",
+)
+TURNS = (
+    "{Goal|What a goal|Stunning goal} Okonedo {header|scores|volley}, Tarvik {lead|ahead of|stun} Melbury",
+    "{Red card|Straight red card|Harsh red card} Lindqvist {sent off|dismissed|tackle}, Tarvik Melbury",
+    "{Penalty|Late penalty|Soft penalty} {saved|stopped|parried} by keeper Vasquez, Tarvik Melbury",
+)
+
+
+def match(start, hours, posts):
+    """Steady talk, with three turns."""
+    talk = event(start, posts, reposts=0, script=Script("talk", "Tarvik", "", TALK))
+    offsets = np.sort(np.random.default_rng(0).random(posts)) * hours * 3600e6
+    words = chatter(1, posts, seed=9)["text"].str.split(" ").list.head(3).list.join(" ")
+    talk = talk.with_columns(
+        time=start + pl.Series(offsets.astype(np.int64)).cast(pl.Duration("us")),
+        text=words + " " + talk["text"],
+    )
+    turns = [
+        event(
+            at(hour=hours * (n + 1) / 4) + (start - at()),
+            posts // 12,
+            hours=hours / 15,
+            script=script,
+            seed=n,
+        )
+        for n, turn in enumerate(TURNS)
+        for script in [Script("turn", "Tarvik", "", (turn,))]
+    ]
+    return [talk, *turns]
 
 
 class Outcome:

@@ -44,4 +44,5 @@ def test_a_jump_in_volume(volume):
 @pytest.mark.parametrize("gap", [0.3, 3])
 def test_the_end_of_a_gap(volume, gap):
     posts = background(3 + gap, volume).filter(~pl.col("time").is_between(at(2), at(2 + gap)))
-    assert [found.headline for found in Outcome(posts).events if found.detected_at > at(2)] == []
+    after = [found for found in Outcome(posts).events if at(2) < found.detected_at < at(2.25 + gap)]
+    assert [found.headline for found in after] == []

@@ -1,0 +1,56 @@
+"""What bursts within an event, or against the stream's own subject."""
+
+from datetime import timedelta
+
+import polars as pl
+
+from burstline.evaluation.simulate import at, chatter, event, ritual, spam
+from tests.detectors.fused.streams import QUAKE, Outcome, background, match
+
+
+def delays(parts, turns):
+    """For each turn, the time until the first part that begins with it was detected."""
+    return [
+        min(p.detected_at - start for p in parts if abs(p.start - start) < timedelta(minutes=1))
+        for start in (turn["time"].min() for turn in turns)
+    ]
+
+
+def test_the_turns_of_a_subject_are_events():
+    talk, *turns = match(at(), 2, 3000)
+    outcome = Outcome(talk, *turns)
+    assert max(delays(outcome.events, turns)) < timedelta(minutes=1)
+    assert max(found.posts for found in outcome.ongoing) > len(talk)
+
+
+def test_a_match_in_a_crowd_is_one_event_with_developments():
+    talk, *turns = match(at(), 0.5, 3000)
+    [found] = Outcome(chatter(1 / 48, 48 * 12_000), talk, *turns).events
+    assert max(delays(found.developments, turns)) < timedelta(minutes=1)
+    assert all(set(part.post_ids) <= set(found.post_ids) for part in found.developments)
+
+
+def test_an_event_begins_with_its_first_report():
+    stray = event(at(1, 2), 1, script=QUAKE, seed=5)
+    quake = event(at(1, 15), 120, script=QUAKE)
+    [found] = Outcome(chatter(2), stray, quake).events
+    assert found.start == quake["time"].min()
+    assert found.start <= found.peak <= found.end
+
+
+def test_a_ritual_is_news_when_it_is_far_larger_than_usual():
+    usual, large = ritual(at(1, 7), 60, times=2), ritual(at(3, 7), 400, times=1, seed=1)
+    outcome = Outcome(background(4), pl.concat([usual, large]).with_columns(label=pl.lit("ritual")))
+    assert {found.start.date() for found in filter(outcome.label, outcome.events)} == {
+        at(1).date(),
+        at(3).date(),
+    }
+
+
+def test_the_same_words_at_another_hour_are_no_ritual():
+    quakes = (event(start, 80, script=QUAKE, seed=i) for i, start in enumerate((at(1, 3), at(4, 15))))
+    assert Outcome(chatter(5), *quakes).labels() == [QUAKE.label] * 2
+
+
+def test_a_flood_of_adverts_is_no_topic():
+    assert Outcome(chatter(2, 300), spam(at(1, 9), 200, accounts=3)).ongoing == []
