@@ -20,7 +20,7 @@ def test_the_turns_of_a_subject_are_events():
     talk, *turns = match(at(), 2, 3000)
     outcome = Outcome(talk, *turns)
     assert max(delays(outcome.events, turns)) < timedelta(minutes=1)
-    assert max(found.posts for found in outcome.ongoing) > len(talk)
+    assert {outcome.label(topic) for topic in outcome.ongoing} == set(talk["label"])
 
 
 def test_a_match_in_a_crowd_is_one_event_with_developments():
