@@ -26,10 +26,10 @@ def test_with_a_long_past_the_log_ratio_is_poissons():
     assert bursts.log_ratio(12, 2.5, 1e9) == pytest.approx(expected, rel=1e-5)
 
 
-def stream(rng, usual=0.01, lately=0.5, tagged=0.3, authors=60, own=0.8):
+def stream(rng, usual=0.01, lately=0.5, tagged=0.3, authors=60, own=0.8, length=70):
     """Posts that hold a story's words, with the chance `usual` and then `lately`. Its number is 1."""
     posts = [naive.Post({}, 0, 0), naive.Post({}, 0, 1)]
-    for chance in [usual] * 1500 + [lately] * 70:
+    for chance in [usual] * 1500 + [lately] * length:
         is_like = rng.random() < chance
         words = rng.sample(WORDS, rng.randint(1, 5) if is_like else 0) + [SUBJECT] * (rng.random() < 0.2)
         terms = {word: rng.random() < tagged for word in words}
@@ -44,6 +44,7 @@ def stream(rng, usual=0.01, lately=0.5, tagged=0.3, authors=60, own=0.8):
         pytest.param({}, 0.01, True, id="a burst"),
         pytest.param({"usual": 0}, 0.01, True, id="new words"),
         pytest.param({"usual": 0.11, "lately": 1}, 0.01, True, id="more uses than are remembered"),
+        pytest.param({"usual": 0.05, "lately": 1, "length": 110}, 0.01, True, id="a long burst"),
         pytest.param({"lately": 1}, 0.000001, True, id="a very large stream"),
         pytest.param({"usual": 0.1, "lately": 0.1}, 0.01, False, id="no rise"),
         pytest.param({"lately": 0.15, "usual": 0}, 0.000001, False, id="too few for a very large stream"),
