@@ -68,12 +68,18 @@ def exposure(hours):
     """By post. Each is released over the half hour or so after it, and exposure is what has been released.
 
     Posts with one timestamp share its gain, as if they were as many as those of the timestamp before.
+    Any more than that gain 1 at most.
     """
     released = {now: sum(1 - exp(2 * (hour - now)) for hour in hours if hour < now) for now in hours}
     shares = {
         now: (released[now] - released[before]) / hours.count(before) for before, now in pairwise(released)
     }
-    return list(accumulate(shares.get(hour, 0) for hour in hours))
+    sharers = {now: hours.count(before) for before, now in pairwise(released)}
+    gains = (
+        min(shares.get(hour, 0), 1 if hours[:at].count(hour) >= sharers.get(hour, 0) else float("inf"))
+        for at, hour in enumerate(hours)
+    )
+    return list(accumulate(gains))
 
 
 def remembered(uses):

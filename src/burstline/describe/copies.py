@@ -11,6 +11,7 @@ from burstline.text.authors import author_keys
 
 _MOSTLY = 0.75  # of an event's posts; breaking news is often half headlines that are passed on
 _SITTING = 10 * MINUTE
+_MOST_WRITTEN = 100  # different posts, by one source in a sitting
 
 
 class Copies(NamedTuple):
@@ -34,6 +35,8 @@ def count_copies(posts: pl.DataFrame, groups: list[Array]) -> list[Copies]:
         originals = written[np.unique(wordings[written], return_index=True)[1]]
         copies, independent = len(rows) - len(originals), len(np.unique(authors[originals]))
         # Posts without authors that come minutes apart may well be one person's, so they rank as one.
-        sources = np.where(unsigned[originals], times[originals] // _SITTING, authors[originals])
-        counts.append(Copies(copies, copies > _MOSTLY * len(rows), independent, len(np.unique(sources))))
+        signed, others = originals[~unsigned[originals]], originals[unsigned[originals]]
+        sittings = np.unique(times[others] // _SITTING, return_counts=True)[1]
+        sources = len(np.unique(authors[signed])) + int(np.ceil(sittings / _MOST_WRITTEN).sum())
+        counts.append(Copies(copies, copies > _MOSTLY * len(rows), independent, sources))
     return counts

@@ -23,7 +23,7 @@ def record_burst(memory: Memory, slot: int, burst: Burst, keys: int, now: float)
 
     It has a rhythm if one like it came at this time yesterday or a week ago, or on any two other days.
     """
-    count, usual, follows, echoes = memory.burst_count[0], 0, -1, 0
+    count, usual, follows, echoes, last_echo = memory.burst_count[0], 0, -1, 0, 0
     for earlier in range(count - 1, max(count - KEPT_BURSTS, 0) - 1, -1):
         other = memory.bursts[earlier % KEPT_BURSTS]
         lag = now - other["hour"]
@@ -37,7 +37,8 @@ def record_burst(memory: Memory, slot: int, burst: Burst, keys: int, now: float)
             and abs(lag - days * DAY) <= RITUAL_MARGIN
             and _is_alike(memory.room.keys[:keys], other["terms"])
         ):
-            usual, echoes = max(usual, other["posts"]), echoes + (2 if days in (1, _WEEK) else 1)
+            echoes += (days != last_echo) * (2 if days in (1, _WEEK) else 1)
+            usual, last_echo = max(usual, other["posts"]), days
 
     row = memory.stories.facts[slot]["burst"] = count % KEPT_BURSTS
     own = memory.bursts[row]

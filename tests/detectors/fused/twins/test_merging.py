@@ -28,7 +28,7 @@ def test_a_story_merges_with_the_one_that_draws_it_most(seed):
 def test_a_burst_is_a_ritual_if_it_has_a_rhythm(seed):
     rng, memory, earlier, now = random.Random(seed), Memory.new(), [], 0.0
     for number in range(150):
-        now += rng.uniform(3.1, 9)  # so no two are at the same time of one day
+        now += rng.uniform(0.1, 9)
         centroid, posts = vector_of(rng, VOCABULARY[:12], 7), rng.randint(5, 50)
         keys = heaviest(centroid)[: rng.randint(2, KEY_TERMS)]
         place(memory, 1, Story(centroid))

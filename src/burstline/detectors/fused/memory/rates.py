@@ -24,7 +24,7 @@ CLOCK = np.dtype(
         for name in (
             *("long_step", "long_posts", "recent_step", "recent_posts", "recent_hours"),
             *("now", "day_posts", "day_hours"),
-            *("exposure", "unspent", "share", "tied"),
+            *("exposure", "unspent", "share", "sharers", "tied"),
         )
     ]
 )
@@ -98,14 +98,15 @@ def count_post(rates: Rates, number: int, now: float) -> None:
 
     # Exposure is the posts that the stream would have had at its pace of the last half hour. It follows the
     # clock over minutes, and the count of posts over hours. Posts with one timestamp share what the last
-    # gap brought, as if there were as many of them as of the timestamp before.
+    # gap brought, as if there were as many of them as of the timestamp before. Any more add 1 at most.
     if gap > 0:
         spent, kept = -clock["unspent"] * np.expm1(-gap / _SMOOTHING), np.exp(-gap / DAY)
         clock["unspent"] -= spent
-        clock["share"], clock["tied"] = spent / max(clock["tied"], 1), 0
+        clock["sharers"], clock["tied"] = max(clock["tied"], 1), 0
+        clock["share"] = spent / clock["sharers"]
         clock["day_posts"] *= kept
         clock["day_hours"] = clock["day_hours"] * kept + DAY * (1 - kept)
-    clock["exposure"] += clock["share"]
+    clock["exposure"] += clock["share"] if clock["tied"] < clock["sharers"] else min(clock["share"], 1.0)
     clock["unspent"] += 1
     clock["tied"] += 1
     clock["day_posts"] += 1
