@@ -83,6 +83,13 @@ class Archive:
         order = np.argsort(which[rows], kind="stable")
         return Members(self._posts(), rows[order], offsets_of(sizes), self._merged_at[0])
 
+    def part(self, stories: Array) -> "Archive":
+        """A copy that has only these stories' posts."""
+        part, rows = Archive(), np.flatnonzero(self._within(stories))
+        part._settled, part._size = self._posts()[rows], len(rows)
+        part._stories, part._merged_at = [self._stories[0][rows]], [self._merged_at[0][rows]]
+        return part
+
     def sweep(self, wanted: Callable[[], Array], *, now: bool = False) -> None:
         """Now and then, forget the posts of all but the wanted stories."""
         if now or self._size > max(_SMALLEST_SWEEP, 1.5 * self._swept_size):

@@ -85,6 +85,7 @@ class _Room(NamedTuple):
     counts: Array  # by term and band
     leading: Array  # the marks that rose most in a window
     rises: Array
+    held: Array  # by place in `rows`
     seen: Array  # by author: the test in which they were last met
 
 
@@ -103,6 +104,7 @@ def search(thread: Thread, state: Search, is_topic: bool, tuning: Tuning) -> lis
         np.empty((most_terms, _BANDS), np.int32),
         np.zeros(ALIKE, np.int64),
         np.zeros(ALIKE),
+        np.empty(PAST * _MOST_UNIT, np.int8),
         np.zeros(1 << 12, np.int32),
     )
     found = np.empty((len(thread.numbers) - first) // _STEP + 1, _FOUND)
@@ -168,6 +170,7 @@ def _search(
             if apart <= best["evidence"]:
                 continue
             tests += 2
+            _count_held(thread, room)
             either, with_one = _together(thread, window, 1, unit, tests - 1, room)
             both, with_two = _together(thread, window, 2, unit, tests, room)
             # Terms that always came together are one piece of evidence. Others add something to each other.
@@ -239,9 +242,7 @@ def _count_terms(thread: Thread, room: _Room) -> int:
             for mark in thread.marks[row]:
                 if not mark:
                     break
-                place = room.places[mark >> 1]
-                if place:
-                    room.counts[place, band] += 1
+                room.counts[room.places[mark >> 1], band] += 1  # row 0 takes the rest, to spare a branch
     for mark in room.marks[1:terms]:
         room.places[mark] = 0
     return terms
@@ -285,27 +286,40 @@ def _lead(terms: int, window: int, unit: float, room: _Room) -> float:
 
 
 @inner
+def _count_held(thread: Thread, room: _Room) -> None:
+    """How many of the leading terms each post holds: none, if all of them are in hashtags."""
+    for leading in room.leading:
+        room.places[leading >> 1] = leading != 0
+    for at in range(room.edges[_BANDS]):
+        row, held, tagged = room.rows[at], 0, 0
+        for column in range(MOST_TERMS):
+            mark = thread.marks[row, column]
+            if not mark:
+                break
+            is_held = np.int64(room.places[mark >> 1])
+            held, tagged = held + is_held, tagged + (is_held & mark)
+        room.held[at] = held * (tagged < held)
+    for leading in room.leading:
+        room.places[leading >> 1] = 0
+
+
+@inner
 def _together(
     thread: Thread, window: int, least: int, unit: float, test: int, room: _Room
 ) -> tuple[float, int]:
-    """The evidence of the authors who used so many of the leading terms, one of them outside a hashtag.
+    """The evidence of the authors who used so many of the leading terms.
 
     Also return the number of such posts before the window.
     """
     counts, authors, earlier = room.counts[0], 0, 0
     for band in range(_BANDS):
         counts[band] = 0
-        for row in room.rows[room.edges[band] : room.edges[band + 1]]:
-            held = tagged = 0
-            for mark in thread.marks[row]:
-                for leading in room.leading:
-                    is_held = (mark & 0xFFFE == leading) & (leading != 0)
-                    held, tagged = held + is_held, tagged + (is_held & mark)
-            if held >= least and tagged < held:
+        for at in range(room.edges[band], room.edges[band + 1]):
+            if room.held[at] >= least:
                 counts[band] += 1
                 earlier += band > window
                 if band <= window:
-                    author = thread.authors[row] % len(room.seen)
+                    author = thread.authors[room.rows[at]] % len(room.seen)
                     authors, room.seen[author] = authors + (room.seen[author] != test), test
     is_enough = authors >= int(LEAST_AUTHORS * unit)
     return _evidence(authors, counts, window, unit, room) if is_enough else 0.0, earlier

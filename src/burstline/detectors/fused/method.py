@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from burstline.detectors.archive import Archive
+from burstline.detectors.archive import Archive, after_merges
 from burstline.detectors.contract import Placement, State
 from burstline.detectors.fused.closing import open_slots
 from burstline.detectors.fused.developments import Search, Surge
@@ -148,8 +148,14 @@ class Fused:
         merges = np.column_stack(
             [notes["story"][merged], notes["other"][merged], number + notes["post"][merged]]
         )
-        passed = 0  # merges that the archive has been given
-        for at in np.flatnonzero((kinds != GROWN) & (kinds != MERGED)).tolist():
+        # Absorbed stories are searched in a small archive of their own, to spare passes over the whole.
+        absorbed = notes["story"][kinds == ABSORBED]
+        involved = merges[np.isin(after_merges(merges[:, 0], merges), after_merges(absorbed, merges)), 0]
+        part = self._archive.part(involved) if len(absorbed) else self._archive
+        passed = 0  # merges that it has been given
+        noted = np.flatnonzero((kinds != GROWN) & (kinds != MERGED))
+        keys = hash_texts(ids.gather(notes["post"][noted])) if len(noted) else noted
+        for at, key in zip(noted.tolist(), keys, strict=True):
             kind, story, other, row, onset, evidence, rate, *_ = notes[at].tolist()
             post, time = number + row, int(times[row])
             burst = Surge(onset, post, evidence, notes["marks"][at].tolist())
@@ -157,12 +163,12 @@ class Fused:
                 reports.open[story].surges.append(burst)
             elif kind == ABSORBED:  # what burst within it must be found while its posts can be told apart
                 before = int(np.searchsorted(merged, at))
-                self._archive.merge(merges[passed:before])
-                passed, [gone] = before, stories_of(self._archive.members(np.array([story])))
+                part.merge(merges[passed:before])
+                passed, [gone] = before, stories_of(part.members(np.array([story])))
                 gone.search(reports.open[story], self._tuning, before=post)
                 reports.merge(story, other)
             else:
-                name = event_id(hash_texts(ids.slice(row, 1))[0], time)
+                name = event_id(key, time)
                 if kind == REPORTED:
                     report = Report(
                         name, time, story, onset, post, evidence, rate, Search(post, post), [burst]
@@ -170,7 +176,7 @@ class Fused:
                 else:
                     report = Report(name, time, story, 0, post, evidence, None, Search(-1, -1))
                 reports.begin(report, other)
-        self._archive.merge(merges[passed:])
+        self._archive.merge(merges)
         reports.grow(notes[kinds == GROWN], merges)
         return merges
 

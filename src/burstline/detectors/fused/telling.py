@@ -43,25 +43,26 @@ class Story:
         report.surges += search(thread, report.search, report.rate is None, tuning)
 
     def surges(self, report: Report) -> list[tuple[Surge, Finding]]:
-        """Each is named after the post at which it was found."""
+        """They have no ids of their own."""
         surges, findings = distinct(report.surges), []
         for surge, stop in zip(surges, [*(surge.onset for surge in surges[1:]), _ENDLESS], strict=False):
             extent = extents.of_surge(surge, stop, self.thread, self.numbers, self._marks, self._exposure)
             # It was found as soon as it passed the bar, so its strength shows only in what came after.
-            later = log_ratio(
-                len(extent.members) / surge.unit, (extent.expected + 1) / surge.unit, KEPT_USES // 2
-            )
-            features = Features(evidence=max(surge.evidence, later), expected=float(extent.expected))
-            findings.append(
-                (surge, Finding(*self._named(surge, report), self.rows[extent.members], features))
-            )
+            size, expected = len(extent.members) / surge.unit, (extent.expected + 1) / surge.unit
+            evidence = max(surge.evidence, log_ratio(size, expected, KEPT_USES // 2))
+            features = Features(evidence=evidence, expected=float(extent.expected))
+            # A topic's past is searched once it is one.
+            time = max(int(self._times[np.searchsorted(self.numbers, surge.detected)]), report.detected_at)
+            findings.append((surge, Finding(report.id, time, self.rows[extent.members], features)))
         return findings
 
-    def _named(self, surge: Surge, report: Report) -> tuple[str, int]:
-        at = np.searchsorted(self.numbers, surge.detected)
-        key = hash_texts(self._posts["id"].gather([self.rows[at]]))[0]
-        time = max(int(self._times[at]), report.detected_at)  # a topic's past is searched once it is one
-        return event_id(~key, time), time  # the post may also have given the topic its id
+    def named(self, surges: list[tuple[Surge, Finding]]) -> list[tuple[Surge, Finding]]:
+        """Each after the post at which it was found, which may also have given the topic its id."""
+        rows = self.rows[np.searchsorted(self.numbers, [surge.detected for surge, _ in surges])]
+        return [
+            (surge, replace(part, id=event_id(~key, part.detected_at)))
+            for (surge, part), key in zip(surges, hash_texts(self._posts["id"].gather(rows)), strict=True)
+        ]
 
 
 def stories_of(members: Members) -> list[Story]:
@@ -107,7 +108,7 @@ def _of_topic(report: Report, story: Story) -> list[Finding]:
     What bursts against a stream's subject is an event. But a busy topic that is one among many, like a match
     on a firehose, is one event from its first burst on, and the later bursts are its developments.
     """
-    surges = story.surges(report)
+    surges = story.named(story.surges(report))
     events = [part for surge, part in surges if not surge.in_crowd]
     if crowded := [part for surge, part in surges if surge.in_crowd]:
         whole, start = crowded[0], min(part.members[0] for part in crowded)
