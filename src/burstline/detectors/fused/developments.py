@@ -296,7 +296,7 @@ def _count_held(thread: Thread, room: _Room) -> None:
             mark = thread.marks[row, column]
             if not mark:
                 break
-            is_held = np.int64(room.places[mark >> 1])
+            is_held = int(room.places[mark >> 1])
             held, tagged = held + is_held, tagged + (is_held & mark)
         room.held[at] = held * (tagged < held)
     for leading in room.leading:

@@ -154,7 +154,7 @@ class Fused:
         part = self._archive.part(involved) if len(absorbed) else self._archive
         passed = 0  # merges that it has been given
         noted = np.flatnonzero((kinds != GROWN) & (kinds != MERGED))
-        keys = hash_texts(ids.gather(notes["post"][noted])) if len(noted) else noted
+        keys = list(hash_texts(ids.gather(notes["post"][noted]))) if len(noted) else []
         for at, key in zip(noted.tolist(), keys, strict=True):
             kind, story, other, row, onset, evidence, rate, *_ = notes[at].tolist()
             post, time = number + row, int(times[row])
