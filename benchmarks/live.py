@@ -110,7 +110,8 @@ def latency(db: Path, share: float) -> None:
         hook.shutdown()
     with closing(sqlite3.connect(db)) as reader:
         detected = dict(reader.execute("SELECT id, detected_at FROM events"))
-    seconds = sorted((received - detected[name]) / SECOND for name, received in delays)
+    first_alerts = [(name, received) for name, received in delays if "/" not in name]  # not updates
+    seconds = sorted((received - detected[name]) / SECOND for name, received in first_alerts)
     click.echo(
         f"{len(seconds)} alerts at 1,000 posts a second: median {statistics.median(seconds):.2f} s, "
         f"95th percentile {seconds[int(0.95 * len(seconds))]:.2f} s, slowest {seconds[-1]:.2f} s"
