@@ -4,10 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from burstline.detectors.fused.bursts import log_ratio
 from burstline.detectors.fused.developments import Surge, Thread
 from burstline.detectors.fused.memory.terms import MARKS
-from burstline.detectors.fused.tuning import FADED, KEPT_USES, KEY_TERMS, LEAST_AUTHORS, PAST, PRIOR_USES
+from burstline.detectors.fused.tuning import (
+    FADED,
+    KEPT_USES,
+    KEY_TERMS,
+    LEAST_AUTHORS,
+    MOST_TERMS,
+    PAST,
+    PRIOR_USES,
+)
 from burstline.kernels.arrays import Array
+from burstline.kernels.compiled import kernel
 
 _LATER = KEPT_USES // 4  # posts after a burst was found that help to date it
 _KEYED = KEPT_USES // 2  # posts from which a development's key terms are taken
@@ -53,39 +63,75 @@ def of_surge(
     begin, end = max(first - span, 0), min(detected + span, len(thread.numbers))
 
     # The terms that gave it away date it. A later look at its posts says what else they have in common.
-    leading = np.zeros(MARKS // 2, np.int8)
-    leading[[mark >> 1 for mark in surge.marks if mark]] = 1
-    hits = first + np.flatnonzero(leading[thread.marks[first:end] >> 1].sum(axis=1) >= surge.least)
+    weights, leading = np.zeros(MARKS // 2, np.float32), [mark >> 1 for mark in surge.marks if mark]
+    weights[leading] = _MEMBER
+    hits = _holders(thread.marks, first, end, weights, surge.least * _MEMBER)
     hits = hits if len(hits) else np.array([first])
     found = max(int(np.searchsorted(hits, detected, "right")) - 1, 0)
     start = hits[onset(thread.exposure[hits], 0, found, int(_LATER * surge.unit))]
 
     keyed = max(detected + 1, min(following, first + int(_KEYED * surge.unit)))
-    weights = np.maximum(_key_weights(thread, begin, first, keyed, surge.unit), leading * _MEMBER)
+    keys, shares = _key_terms(thread, begin, first, keyed, surge.unit)
+    weights[keys] = np.maximum(weights[keys], shares)
     low, high = np.searchsorted(numbers, (thread.numbers[start], thread.numbers[end - 1] + 1))
-    rows = low + np.flatnonzero(weights[marks[low:high] >> 1].sum(axis=1) >= _MEMBER)
+    rows = _holders(marks, low, high, weights, _MEMBER)
 
     elapsed = exposure[rows] - exposure[rows[0]]
     sure = min(max(int(np.searchsorted(numbers[rows], surge.detected, "right")), LEAST_AUTHORS), len(rows))
-    like = np.count_nonzero(weights[thread.marks[begin:start] >> 1].sum(axis=1) >= _MEMBER)
+    like = len(_holders(thread.marks, begin, start, weights, _MEMBER))
     usual = like / (thread.exposure[start] - thread.exposure[begin] + 1e-3)
     pace = sure / (elapsed[sure - 1] + 1e-3)
     size = max(last_in_excess(elapsed, max(usual, pace / FADED)) + 1, sure)
     return Extent(rows[:size], min(usual * elapsed[size - 1], size))
 
 
-def _key_weights(thread: Thread, begin: int, first: int, stop: int, unit: float) -> Array:
-    """By mark: the evidence that a term rose in the posts first:stop, as a share of the greatest."""
-    terms, during = np.unique(thread.marks[first:stop] >> 1, return_counts=True)
-    behind = (
-        np.bincount(thread.marks[begin:first].ravel() >> 1, minlength=MARKS // 2)[terms] / unit + PRIOR_USES
-    )
+def _holders(marks: Array, first: int, stop: int, weights: Array, least: float) -> Array:
+    """Those of the posts first:stop whose terms weigh at least this much."""
+    rows = np.empty(max(stop - first, 0), np.int64)
+    return rows[: _list_holders(marks, int(first), int(stop), weights, least, rows)]
+
+
+@kernel
+def _list_holders(marks: Array, first: int, stop: int, weights: Array, least: float, rows: Array) -> int:
+    count = 0
+    for row in range(first, stop):
+        total = 0.0
+        for mark in marks[row]:
+            if not mark:
+                break
+            total += weights[mark >> 1]
+        rows[count] = row
+        count += total >= least
+    return count
+
+
+def _key_terms(thread: Thread, begin: int, first: int, stop: int, unit: float) -> tuple[Array, Array]:
+    """The terms that rose most in the posts first:stop, and their evidence as a share of the greatest."""
+    room = (stop - first) * MOST_TERMS
+    terms, evidence = np.empty(room, np.int64), np.empty(room)
     times = thread.exposure[[begin, first, stop - 1]]
-    observed, expected = during / unit, behind * (times[2] - times[1] + 1e-3) / (times[1] - times[0] + 1)
-    rise = (observed + behind) / (expected + behind)
-    evidence = observed * np.log(observed / (expected * rise)) - behind * np.log(rise)
-    evidence[(observed <= expected) | (terms == 0)] = 0
-    keys = np.argsort(-evidence, kind="stable")[: 2 * KEY_TERMS]
-    weights = np.zeros(MARKS // 2, np.float32)
-    weights[terms[keys]] = evidence[keys] / max(evidence.max(), 1e-9)
-    return weights
+    ratio = (times[2] - times[1] + 1e-3) / (times[1] - times[0] + 1)
+    counts = np.zeros((MARKS // 2, 2), np.uint16)
+    count = _rises(thread.marks[begin:stop], int(first - begin), ratio, float(unit), counts, terms, evidence)
+    keys = np.lexsort((terms[:count], -evidence[:count]))[: 2 * KEY_TERMS]
+    return terms[keys], evidence[keys] / evidence[keys].max(initial=1e-9)
+
+
+@kernel
+def _rises(
+    marks: Array, first: int, ratio: float, unit: float, counts: Array, terms: Array, evidence: Array
+) -> int:
+    """List the terms of the posts from `first` on, each with the evidence that it rose. Count them."""
+    count = 0
+    for row in range(len(marks)):
+        later = int(row >= first)
+        for mark in marks[row]:
+            if not mark:
+                break
+            if later and not counts[mark >> 1, 1]:
+                terms[count], count = mark >> 1, count + 1
+            counts[mark >> 1, later] += 1
+    for at in range(count):
+        behind = counts[terms[at], 0] / unit + PRIOR_USES
+        evidence[at] = log_ratio(counts[terms[at], 1] / unit, behind * ratio, behind)
+    return count
