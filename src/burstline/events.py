@@ -71,7 +71,7 @@ class Event:
     hashtags: list[str] = field(default_factory=list)
     group: str | None = None  # its value in the column of --by
     # Only the fused method sets these.
-    status: str = EVENT  # or ONGOING, for a topic that was under way when the stream began
+    status: str = EVENT  # or ONGOING, for the stream's subject or a lasting topic
     expected: float | None = None  # the posts with its key terms that a usual period like it would have
     independent_authors: int | None = None  # those who wrote a wording of their own
     copies: int | None = None  # reposts, and posts that repeat an earlier one's wording

@@ -9,7 +9,7 @@ from burstline.events import EVENT, Development, Event
 
 BARS = "▁▂▃▄▅▆▇█"
 ASCII_BARS = "_.:-=+*#"
-ONGOING_HEADING = "Ongoing topics: already under way when the posts begin"
+ONGOING_HEADING = "Ongoing topics: the posts' own subject, or under way when they begin"
 
 # Control characters, the marks that reorder text, and halves of emoji, which no encoding can write.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

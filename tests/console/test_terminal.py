@@ -40,7 +40,7 @@ def test_the_evidence_is_shown():
         "   #ferry https://a.example/1",
         "   Follows ongoing topic 1 (storm)",
         "",
-        "Ongoing topics: already under way when the posts begin",
+        "Ongoing topics: the posts' own subject, or under way when they begin",
         "",
         "1. storm",
         "   Ferry aground off Port Elwin",

@@ -116,7 +116,7 @@ def _output_options(formats: str) -> Decorator:
         _option("-o --output outputs", "FILE", f"Write events to {formats}; repeatable.", multiple=True),
         _option("--posts", "FILE", "Write the events' posts, a row each, to .jsonl, .csv or .parquet."),
         click.option(
-            "--ongoing", is_flag=True, help="Also write the topics that were under way at the start."
+            "--ongoing", is_flag=True, help="Also write the ongoing topics, such as the subject."
         ),
         _option(
             "--top",

@@ -103,7 +103,7 @@ def farewell(beat: Heartbeat) -> str:
     if beat.unwanted:
         sentences.append(f"Left out {counted(beat.unwanted, 'post')} by --lang, --since or --until.")
     if beat.warming_up:
-        sentences.append("The warm-up has not ended, so there can be no events yet.")
+        sentences.append("The warm-up has not ended, so an event may be taken for a topic.")
     return " ".join(sentences)
 
 

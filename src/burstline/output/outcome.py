@@ -19,6 +19,6 @@ class Outcome:
     stream: "Stream"
     notes: list[str]  # the detector's sentences, such as why there is no event
     placements: "Iterable[Placement]" = ()  # of each batch, from a streaming method
-    ongoing: list[Event] = field(default_factory=list)  # topics under way when the stream began, ranked
+    ongoing: list[Event] = field(default_factory=list)  # the stream's subject and lasting topics, ranked
     reading: ReadOptions = field(default_factory=ReadOptions)  # how the input was read
     simulated: bool = False  # its posts are invented
