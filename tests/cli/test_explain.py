@@ -80,7 +80,7 @@ def test_ongoing_topics_are_shown_but_written_only_on_request_and_never_scored(t
     for extra, statuses, rows in (([], [], 0), (["--ongoing"], ["ongoing"], 30)):
         assert main([*command, *extra]) == 0
         shown = capsys.readouterr().out
-        assert "Ongoing topics: already" in shown
+        assert "Ongoing topics: the posts' own subject" in shown
         assert "no events and 1 ongoing topic" in shown
         assert pl.read_parquet("e.parquet")["status"].to_list() == statuses
         assert len(pl.read_parquet("p.parquet")) == rows
