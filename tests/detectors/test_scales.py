@@ -16,7 +16,7 @@ STREAMS = {
         *match(at(1, 9), 6, 700),
         event(at(1, 12), 60, script=SCRIPTS[0]),
     ],
-    "subject": lambda: [*match(at(), 2, 3000), event(at(hour=1.2), 60, hours=0.2, script=invent(3))],
+    "subject": lambda: [*match(at(), 1, 4000), event(at(hour=0.6), 60, hours=0.1, script=invent(3))],
     "crowd": lambda: [chatter(1 / 48, 48 * 12_000), *match(at(), 0.5, 3000)],
 }
 

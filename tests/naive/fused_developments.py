@@ -54,6 +54,10 @@ def _bar(is_topic, share, pace, unit, tuning):
     return tuning.development + log(max(pace * 86400 / c.PAST, 1)) / unit**2
 
 
+def is_usual(held):
+    return sum(held) > c.SUBJECT * max(len(held), c.KEPT_USES)
+
+
 class Window:
     """The newest of a story's posts, which are given latest first, against the rest."""
 
@@ -79,7 +83,8 @@ class Window:
         rises = Counter()
         for term in {term for post in self.posts[: int(self.unit * c.LEAST_AUTHORS)] for term in post.terms}:
             held = [term in post.terms for post in self.posts]
-            if (observed := sum(held[: self.size])) >= c.LEAST_AUTHORS * self.unit / 2:
+            observed = sum(held[: self.size])
+            if observed >= c.LEAST_AUTHORS * self.unit / 2 and not is_usual(held[self.size :]):
                 rises[term] = self.evidence(observed, held)
         leading = dict((+rises).most_common(c.ALIKE))
         if (apart := sum(leading.values())) <= bar:
@@ -121,8 +126,9 @@ def extent(posts, first, detected, leading):
     )
     rises = Counter()
     for term, observed in Counter(term for post in opening for term in post.terms).items():
-        behind = sum(term in post.terms for post in before) + c.PRIOR_USES
-        rises[term] = log_ratio(observed, behind * ratio, behind)
+        held = [term in post.terms for post in before]
+        behind = sum(held) + c.PRIOR_USES
+        rises[term] = 0 if is_usual(held) else log_ratio(observed, behind * ratio, behind)
     weights = Counter({term: rise / max(rises.values()) for term, rise in rises.most_common(2 * c.KEY_TERMS)})
     like = [
         i

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import polars as pl
+import pytest
 
 from burstline.evaluation.simulate import at, chatter, event, ritual, spam
 from tests.detectors.fused.streams import QUAKE, Outcome, background, match
@@ -21,6 +22,14 @@ def test_the_turns_of_a_subject_are_events():
     outcome = Outcome(talk, *turns)
     assert max(delays(outcome.events, turns)) < timedelta(minutes=1)
     assert {outcome.label(topic) for topic in outcome.ongoing} == set(talk["label"])
+
+
+@pytest.mark.parametrize("posts", [1500, 3000, 12_000])  # slow, on the edge of busy, and quick
+def test_a_turn_gives_one_event(posts):
+    talk, *turns = match(at(), 2, posts)
+    starts = [found.start for found in Outcome(talk, *turns).events]
+    for turn in turns:
+        assert sum(abs(start - turn["time"].min()) < timedelta(minutes=2) for start in starts) == 1
 
 
 def test_a_match_in_a_crowd_is_one_event_with_developments():

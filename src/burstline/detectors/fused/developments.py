@@ -16,6 +16,7 @@ from burstline.detectors.fused.memory.terms import MARKS
 from burstline.detectors.fused.tuning import (
     ALIKE,
     BACKGROUND,
+    KEPT_USES,
     LEAST_AUTHORS,
     MOST_TERMS,
     PAST,
@@ -57,6 +58,7 @@ class Surge(msgspec.Struct):
     least: int = 2  # of those, that a post of it holds
     unit: float = 1.0  # the posts that counted as one
     in_crowd: bool = False  # its story was busy, yet only one of many in the stream
+    is_told: bool = False  # it is the burst of an event beside the story
 
 
 class Search(msgspec.Struct):
@@ -116,23 +118,6 @@ def search(thread: Thread, state: Search, is_topic: bool, tuning: Tuning) -> lis
         Surge(onset, detected, evidence, marks.tolist(), least, unit, unit > busy and share < SUBJECT)
         for onset, detected, least, evidence, unit, share, marks in found[:count].tolist()
     ]
-
-
-def distinct(surges: list[Surge]) -> list[Surge]:
-    """In order, and without the repeats of a burst that is still gathering pace.
-
-    Those come at once, or soon and by some of the same terms.
-    """
-    kept: list[Surge] = []
-    for surge in sorted(surges, key=lambda surge: (surge.detected, surge.onset)):
-        if kept:
-            earlier = kept[-1]
-            length = min(earlier.detected - earlier.onset, surge.detected - surge.onset)
-            is_alike = surge.marks[0] in earlier.marks or earlier.marks[0] in surge.marks
-            if surge.onset - earlier.detected <= length * (_STEP if is_alike else (surge.unit > 1) / _STEP):
-                continue
-        kept.append(surge)
-    return kept
 
 
 @kernel
@@ -265,15 +250,24 @@ def _evidence(observed: float, counts: Array, window: int, unit: float, room: _R
 
 
 @inner
+def is_usual(uses: int, posts: int) -> bool:
+    """Whether a term is what a story has been about. It rises with the volume, and says nothing of a turn."""
+    return uses > SUBJECT * max(posts, KEPT_USES)
+
+
+@inner
 def _lead(terms: int, window: int, unit: float, room: _Room) -> float:
     """Put the terms that rose most in the room. Return their summed evidence, a bound on the joint one."""
     for i in range(ALIKE):
         room.leading[i], room.rises[i] = 0, 0
+    earlier = room.edges[_BANDS] - room.edges[window + 1]
     for term in range(1, terms):
         observed = 0
         for band in range(window + 1):
             observed += room.counts[term, band]
         if 2 * observed < LEAST_AUTHORS * unit:
+            continue
+        if is_usual(room.counts[term].sum() - observed, earlier):
             continue
         rise, mark = _evidence(observed, room.counts[term], window, unit, room), 2 * room.marks[term]
         for i in range(ALIKE):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.detectors.fused.bursts import log_ratio
-from burstline.detectors.fused.developments import Surge, Thread
+from burstline.detectors.fused.developments import Surge, Thread, is_usual
 from burstline.detectors.fused.memory.terms import MARKS
 from burstline.detectors.fused.tuning import (
     FADED,
@@ -61,6 +61,8 @@ def of_surge(
     first, detected, following = np.searchsorted(thread.numbers, (surge.onset, surge.detected, stop))
     span = int(PAST * surge.unit)
     begin, end = max(first - span, 0), min(detected + span, len(thread.numbers))
+    if surge.unit > 1:  # in a quick story, the next turn has many of the same words and far more posts
+        end = min(end, max(following, detected + 1))
 
     # The terms that gave it away date it. A later look at its posts says what else they have in common.
     weights, leading = np.zeros(MARKS // 2, np.float32), [mark >> 1 for mark in surge.marks if mark]
@@ -133,5 +135,6 @@ def _rises(
             counts[mark >> 1, later] += 1
     for at in range(count):
         behind = counts[terms[at], 0] / unit + PRIOR_USES
-        evidence[at] = log_ratio(counts[terms[at], 1] / unit, behind * ratio, behind)
+        is_own = not is_usual(counts[terms[at], 0], first)
+        evidence[at] = is_own * log_ratio(counts[terms[at], 1] / unit, behind * ratio, behind)
     return count

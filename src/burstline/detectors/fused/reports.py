@@ -56,6 +56,11 @@ class Reports(msgspec.Struct):
 
     def begin(self, report: Report, predecessor: int) -> None:
         report.follows = self.names.get(predecessor)
+        # Some posts of an event go to a topic, and would burst there too.
+        told = [msgspec.structs.replace(surge, is_told=True) for surge in report.surges]
+        for topic in self.open.values():
+            if topic.rate is None:
+                topic.surges += told
         self.open[report.story], self.names[report.story] = report, report.id
         if len(self.names) > _NAMES_KEPT:
             del self.names[next(iter(self.names))]

@@ -1,6 +1,7 @@
 """From a report and its story's posts to findings: an event with its developments, or a topic's events."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -8,9 +9,10 @@ import polars as pl
 from burstline.detectors.archive import Members
 from burstline.detectors.fused import extents
 from burstline.detectors.fused.bursts import log_ratio
-from burstline.detectors.fused.developments import Surge, Thread, distinct, search
+from burstline.detectors.fused.developments import Surge, Thread, search
 from burstline.detectors.fused.reports import Report
 from burstline.detectors.fused.tuning import KEPT_USES, Tuning
+from burstline.detectors.fused.turns import turns_of
 from burstline.events import ONGOING, Features
 from burstline.findings import Finding, event_id
 from burstline.kernels.arrays import Array
@@ -42,27 +44,26 @@ class Story:
         thread = Thread._make(part[:stop] for part in self.thread)
         report.surges += search(thread, report.search, report.rate is None, tuning)
 
-    def surges(self, report: Report) -> list[tuple[Surge, Finding]]:
-        """They have no ids of their own."""
-        surges, findings = distinct(report.surges), []
-        for surge, stop in zip(surges, [*(surge.onset for surge in surges[1:]), _ENDLESS], strict=False):
-            extent = extents.of_surge(surge, stop, self.thread, self.numbers, self._marks, self._exposure)
-            # It was found as soon as it passed the bar, so its strength shows only in what came after.
-            size, expected = len(extent.members) / surge.unit, (extent.expected + 1) / surge.unit
-            evidence = max(surge.evidence, log_ratio(size, expected, KEPT_USES // 2))
-            features = Features(evidence=evidence, expected=float(extent.expected))
-            # A topic's past is searched once it is one.
-            time = max(int(self._times[np.searchsorted(self.numbers, surge.detected)]), report.detected_at)
-            findings.append((surge, Finding(report.id, time, self.rows[extent.members], features)))
-        return findings
+    def turns(self, report: Report) -> list[tuple[Surge, list[Finding]]]:
+        """Each turn's first surge, and a finding for each of its surges. They have no ids of their own."""
+        turns = turns_of(report.surges)
+        stops = iter([*(surge.onset for turn in turns for surge in turn), _ENDLESS][1:])
+        return [(turn[0], [self._finding(report, surge, next(stops)) for surge in turn]) for turn in turns]
 
-    def named(self, surges: list[tuple[Surge, Finding]]) -> list[tuple[Surge, Finding]]:
-        """Each after the post at which it was found, which may also have given the topic its id."""
-        rows = self.rows[np.searchsorted(self.numbers, [surge.detected for surge, _ in surges])]
-        return [
-            (surge, replace(part, id=event_id(~key, part.detected_at)))
-            for (surge, part), key in zip(surges, hash_texts(self._posts["id"].gather(rows)), strict=True)
-        ]
+    def _finding(self, report: Report, surge: Surge, stop: int) -> Finding:
+        extent = extents.of_surge(surge, stop, self.thread, self.numbers, self._marks, self._exposure)
+        # It was found as soon as it passed the bar, so its strength shows only in what came after.
+        size, expected = len(extent.members) / surge.unit, (extent.expected + 1) / surge.unit
+        evidence = max(surge.evidence, log_ratio(size, expected, KEPT_USES // 2))
+        features = Features(evidence=evidence, expected=float(extent.expected))
+        # A topic's past is searched once it is one.
+        time = max(int(self._times[np.searchsorted(self.numbers, surge.detected)]), report.detected_at)
+        return Finding(report.id, time, self.rows[extent.members], features)
+
+    def keys(self, surges: list[Surge]) -> Array:
+        """For ids: each after the post at which it was found, which may also have given the topic its own."""
+        rows = self.rows[np.searchsorted(self.numbers, [surge.detected for surge in surges])]
+        return ~hash_texts(self._posts["id"].gather(rows))
 
 
 def stories_of(members: Members) -> list[Story]:
@@ -83,7 +84,8 @@ def _of_event(report: Report, rate: float, story: Story) -> Finding:
     start = counted[extents.onset(story.thread.exposure, min(first, detected), detected)]
     begin, sure = np.searchsorted(story.numbers, (start, report.detected + 1))
     elapsed = story.numbers[begin:] - start + 1
-    developments = [part for _, part in story.surges(report) if part.members[0] > story.rows[sure - 1]]
+    parts = (part for _, turn in story.turns(report) for part in turn)
+    developments = [part for part in parts if part.members[0] > story.rows[sure - 1]]
     stop = max(
         sure,
         begin + extents.last_in_excess(elapsed, rate) + 1,
@@ -98,7 +100,7 @@ def _of_event(report: Report, rate: float, story: Story) -> Finding:
         Features(evidence=evidence, expected=rate * elapsed[stop - begin - 1], sameness=report.sameness),
         absorbed=tuple(report.absorbed),
         follows=report.follows,
-        developments=sorted(developments, key=lambda part: part.members[0]),
+        developments=_in_order(developments),
     )
 
 
@@ -108,14 +110,20 @@ def _of_topic(report: Report, story: Story) -> list[Finding]:
     What bursts against a stream's subject is an event. But a busy topic that is one among many, like a match
     on a firehose, is one event from its first burst on, and the later bursts are its developments.
     """
-    surges = story.named(story.surges(report))
-    events = [part for surge, part in surges if not surge.in_crowd]
-    if crowded := [part for surge, part in surges if surge.in_crowd]:
-        whole, start = crowded[0], min(part.members[0] for part in crowded)
-        parts = sorted(crowded, key=lambda part: part.members[0])
+    turns = story.turns(report)
+    events, crowded = [], []
+    for (surge, (first, *later)), key in zip(turns, story.keys([surge for surge, _ in turns]), strict=True):
+        first = replace(first, id=event_id(key, first.detected_at))
+        if surge.in_crowd:
+            crowded += [first, *later]
+        else:
+            members = reduce(np.union1d, (part.members for part in later), first.members)
+            events.append(replace(first, members=members, developments=_in_order(later)))
+    if crowded:
+        parts = _in_order(crowded)
         features = Features(evidence=max(part.features.evidence or 0 for part in parts), expected=0.0)
-        members = story.rows[story.rows >= start]
-        events.append(replace(whole, members=members, features=features, developments=parts))
+        members = story.rows[story.rows >= parts[0].members[0]]
+        events.append(replace(crowded[0], members=members, features=features, developments=parts))
 
     features = Features(evidence=report.evidence, sameness=report.sameness)
     found = [
@@ -123,7 +131,13 @@ def _of_topic(report: Report, story: Story) -> list[Finding]:
     ]
     for event in events:
         ends = story.numbers[np.searchsorted(story.rows, event.members[[0, -1]])].tolist()
-        if report.offspring.get(event.id) != (state := (ends[0], ends[1], len(event.members))):
+        if report.offspring.get(event.id) != (
+            state := (ends[0], ends[1], len(event.members) + len(event.developments))
+        ):
             report.offspring[event.id] = state
             found.append(replace(event, follows=report.id))
     return found
+
+
+def _in_order(parts: list[Finding]) -> list[Finding]:
+    return sorted(parts, key=lambda part: part.members[0])
