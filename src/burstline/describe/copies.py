@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.kernels.arrays import Array
+from burstline.kernels.arrays import Array, row_of_items
+from burstline.kernels.hashing import number, spread
 from burstline.posts import MINUTE
 from burstline.text.authors import author_keys
 
@@ -23,20 +24,36 @@ class Copies(NamedTuple):
     sources: int | None = None
 
 
-def count_copies(posts: pl.DataFrame, groups: list[Array]) -> list[Copies]:
-    """For each group of rows."""
+def count_copies(posts: pl.DataFrame, offsets: Array) -> list[Copies]:
+    """For each group, where group i is the posts offsets[i]:offsets[i + 1]."""
+    count = len(offsets) - 1
     if "wording" not in posts.columns:
-        return [Copies()] * len(groups)
+        return [Copies()] * count
     wordings, reposts, unsigned = (posts[name].to_numpy() for name in ("wording", "repost", "unsigned"))
-    authors, times = author_keys(posts), posts["time"].to_physical().to_numpy()
-    counts = []
-    for rows in groups:
-        written = rows[~reposts[rows]]
-        originals = written[np.unique(wordings[written], return_index=True)[1]]
-        copies, independent = len(rows) - len(originals), len(np.unique(authors[originals]))
-        # Posts without authors that come minutes apart may well be one person's, so they rank as one.
-        signed, others = originals[~unsigned[originals]], originals[unsigned[originals]]
-        sittings = np.unique(times[others] // _SITTING, return_counts=True)[1]
-        sources = len(np.unique(authors[signed])) + int(np.ceil(sittings / _MOST_WRITTEN).sum())
-        counts.append(Copies(copies, copies > _MOSTLY * len(rows), independent, sources))
-    return counts
+    groups, times = row_of_items(offsets), posts["time"].to_physical().to_numpy()
+    written = np.flatnonzero(~reposts)
+    originals = written[_number_within(groups, wordings, written)[1]]
+    independent = originals[_number_within(groups, author_keys(posts), originals)[1]]
+    # Posts without authors that come minutes apart may well be one person's, so they rank as one.
+    others = originals[unsigned[originals]]
+    sittings, firsts = _number_within(groups, times // _SITTING, others)
+    writers = np.repeat(others[firsts], -(-np.bincount(sittings) // _MOST_WRITTEN))
+    sources = np.append(independent[~unsigned[independent]], writers)
+    counts = (
+        np.bincount(groups[rows], minlength=count).tolist() for rows in (originals, independent, sources)
+    )
+    return [
+        Copies(size - own, size - own > _MOSTLY * size, authors, voices)
+        for size, own, authors, voices in zip(np.diff(offsets).tolist(), *counts, strict=True)
+    ]
+
+
+def count_authors(posts: pl.DataFrame, offsets: Array) -> list[int]:
+    groups = row_of_items(offsets)
+    firsts = _number_within(groups, author_keys(posts), slice(None))[1]
+    return list(np.bincount(groups[firsts], minlength=len(offsets) - 1).tolist())
+
+
+def _number_within(groups: Array, values: Array, rows: Array | slice) -> tuple[Array, Array]:
+    """Like `number` for the values in these rows, where those of different groups differ."""
+    return number(spread(spread(groups[rows]) ^ values[rows].astype(np.uint64)))

@@ -2,101 +2,141 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import fields, replace
-from itertools import islice, pairwise
+from dataclasses import replace
+from datetime import tzinfo
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
-from burstline.describe.copies import count_copies
+from burstline.describe.copies import count_authors, count_copies
 from burstline.describe.headline import most_central
 from burstline.describe.naming import name_groups
 from burstline.describe.rank import entropies, score
 from burstline.describe.sample import read_sample
 from burstline.describe.tags import commonest, commonest_links
-from burstline.events import VOLUME_BINS, Development, Event
+from burstline.events import VOLUME_BINS, Development, Event, Features
 from burstline.findings import Finding, Found
 from burstline.kernels.arrays import Array, offsets_of
 from burstline.posts import moment
 from burstline.settings import Settings, zone
-from burstline.text.authors import author_keys
 from burstline.text.tokens import HASHTAG
+from burstline.wikipedia.phrases import Wiki
 
 _LEAST_RUN = 4  # posts
+
+
+class _Posts:
+    """The posts of some findings, with those of each lying together. All are read at once."""
+
+    def __init__(self, findings: Sequence[Finding], posts: pl.DataFrame) -> None:
+        self.frame = posts[np.concatenate([finding.members for finding in findings])]
+        self.offsets = offsets_of(np.array([len(finding.members) for finding in findings]))
+        spans = list(pairwise(self.offsets.tolist()))
+        groups = [np.arange(first, stop) for first, stop in spans]
+        self.sample = read_sample(groups, self.frame["text"], self.frame["language"].to_numpy())
+
+        # By finding:
+        ids, times = self.frame["id"].to_list(), self.frame["time"].to_physical().to_numpy()
+        self.ids = [ids[first:stop] for first, stop in spans]
+        self.times = [times[first:stop] for first, stop in spans]
+        self.copies = count_copies(self.frame, self.offsets)
+        central = most_central(self.sample.words, self.sample.groups)
+        self.headlines = self.sample.texts.gather(central).to_list()
 
 
 def describe(found: Found, settings: Settings) -> list[Event]:
     """An event for each finding, in the same order."""
     if not found.findings:
         return []
-    events = _events(found.findings, found.posts, settings)
-    parts = [part for finding in found.findings for part in finding.developments]
-    developments = map(_as_development, _events(parts, found.posts, settings) if parts else [])
-    return [
-        replace(event, developments=list(islice(developments, len(finding.developments))))
-        for event, finding in zip(events, found.findings, strict=True)
-    ]
-
-
-def _events(findings: Sequence[Finding], posts: pl.DataFrame, settings: Settings) -> list[Event]:
     local = zone(settings.timezone)
-    # From here on, the posts of each finding lie together.
-    posts = posts[np.concatenate([finding.members for finding in findings])]
-    offsets = offsets_of(np.array([len(finding.members) for finding in findings]))
-    groups = [np.arange(first, stop) for first, stop in pairwise(offsets)]
-    ids, times, authors = posts["id"].to_list(), posts["time"].to_physical().to_numpy(), author_keys(posts)
-    copies = count_copies(posts, groups)
+    events = _events(found.findings, _Posts(found.findings, found.posts), settings.wiki, local)
+    _add_developments(events, found, local)
+    return events
 
-    # Words come from a sample, which is read for all findings at once.
-    sample = read_sample(groups, posts["text"], posts["language"].to_numpy())
-    headlines = sample.texts.gather(most_central(sample.words, sample.groups)).to_list()
+
+def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinfo) -> list[Event]:
+    sample = posts.sample
     first_posts = sample.texts.gather(sample.groups[:-1]).to_list()
-    links, hashtags = commonest_links(sample, posts["links"]), commonest(sample, HASHTAG)
-    entropy = entropies(sample).tolist()
+    links, hashtags = commonest_links(sample, posts.frame["links"]), commonest(sample, HASHTAG)
+    authors, entropy = count_authors(posts.frame, posts.offsets), entropies(sample).tolist()
     unnamed = not all(finding.segments for finding in findings)
-    names = name_groups(sample, settings.wiki) if unnamed else []
+    names = name_groups(sample, wiki) if unnamed else []
 
     events = []
-    for i, (finding, rows) in enumerate(zip(findings, groups, strict=True)):
-        users, expected = len(np.unique(authors[rows])), finding.features.expected
+    for i, finding in enumerate(findings):
+        ids, times, copies, expected = (
+            posts.ids[i],
+            posts.times[i],
+            posts.copies[i],
+            finding.features.expected,
+        )
         expected = None if expected is None else float(expected)  # JSON takes no numpy number
         features = replace(
             finding.features,
             expected=expected,
-            users=users,
-            sources=copies[i].sources,
+            users=authors[i],
+            sources=copies.sources,
             entropy=entropy[i],
             newsworthiness=None if finding.segments else names[i].newsworthiness,
         )
         events.append(
             Event(
                 id=finding.id,
-                start=moment(times[rows].min(), local),
-                end=moment(times[rows].max(), local),
+                start=moment(times.min(), local),
+                end=moment(times.max(), local),
                 detected_at=moment(finding.detected_at, local),
-                score=float(f"{score(features):.4g}"),
-                headline=headlines[i],
+                score=_rounded_score(features),
+                headline=posts.headlines[i],
                 segments=finding.segments or names[i].segments,
-                posts=len(rows),
-                authors=users,
-                volume=_volume(times[rows]),
-                first_post_id=ids[offsets[i]],
-                post_ids=ids[offsets[i] : offsets[i + 1]],
+                posts=len(ids),
+                authors=authors[i],
+                volume=_volume(times),
+                first_post_id=ids[0],
+                post_ids=ids,
                 first_post=first_posts[i],
                 links=links[i],
                 hashtags=hashtags[i],
                 status=finding.status,
                 expected=None if expected is None else round(expected, 2),
-                independent_authors=copies[i].independent_authors,
-                copies=copies[i].copies,
-                mostly_copies=copies[i].mostly_copies,
+                independent_authors=copies.independent_authors,
+                copies=copies.copies,
+                mostly_copies=copies.mostly_copies,
                 absorbed=list(finding.absorbed),
                 follows=finding.follows,
-                peak=moment(_peak(times[rows]), local),
+                peak=moment(_peak(times), local),
                 features=features,
             )
         )
     return events
+
+
+def _add_developments(events: list[Event], found: Found, local: tzinfo) -> None:
+    """A development has no name, so it is taken to be as newsworthy as its event."""
+    pairs = zip(events, found.findings, strict=True)
+    parts = [(event, part) for event, finding in pairs for part in finding.developments]
+    if not parts:
+        return
+    posts = _Posts([part for _, part in parts], found.posts)
+    for i, (event, part) in enumerate(parts):
+        features = replace(
+            part.features, sources=posts.copies[i].sources, newsworthiness=event.features.newsworthiness
+        )
+        event.developments.append(
+            Development(
+                start=moment(posts.times[i].min(), local),
+                end=moment(posts.times[i].max(), local),
+                detected_at=moment(part.detected_at, local),
+                score=_rounded_score(features),
+                headline=posts.headlines[i],
+                posts=len(posts.ids[i]),
+                post_ids=posts.ids[i],
+            )
+        )
+
+
+def _rounded_score(features: Features) -> float:
+    return float(f"{score(features):.4g}")
 
 
 def _volume(times: Array) -> list[int]:
@@ -110,7 +150,3 @@ def _peak(times: Array) -> int:
     run = min(max(math.isqrt(len(times)), _LEAST_RUN), len(times) - 1)
     times = np.sort(times)
     return int(times[np.argmin(times[run:] - times[: len(times) - run]) + run // 2])
-
-
-def _as_development(event: Event) -> Development:
-    return Development(**{field.name: getattr(event, field.name) for field in fields(Development)})

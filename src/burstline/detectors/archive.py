@@ -78,16 +78,19 @@ class Archive:
     def members(self, stories: Array) -> Members:
         self._blank()
         which = find_all(index_of(spread(stories)), spread(self._final_stories()))
-        rows = np.flatnonzero(which >= 0)
-        sizes = np.bincount(which[rows], minlength=len(stories))
-        order = np.argsort(which[rows], kind="stable")
-        return Members(self._posts(), rows[order], offsets_of(sizes), self._merged_at[0])
+        kept = which >= 0
+        which = which[kept]
+        offsets = offsets_of(np.bincount(which, minlength=len(stories)))
+        # Filtering goes chunk by chunk, where picking rows by number would first copy the whole archive.
+        posts = self._posts().filter(kept)
+        return Members(posts, np.argsort(which, kind="stable"), offsets, self._merged_at[0][kept])
 
     def part(self, stories: Array) -> "Archive":
         """A copy that has only these stories' posts."""
-        part, rows = Archive(), np.flatnonzero(self._within(stories))
-        part._settled, part._size = self._posts()[rows], len(rows)
-        part._stories, part._merged_at = [self._stories[0][rows]], [self._merged_at[0][rows]]
+        part, kept = Archive(), self._within(stories)
+        part._settled = self._posts().filter(kept).rechunk()
+        part._stories, part._merged_at = [self._stories[0][kept]], [self._merged_at[0][kept]]
+        part._size = len(part._settled)
         return part
 
     def sweep(self, wanted: Callable[[], Array], *, now: bool = False) -> None:
@@ -105,7 +108,7 @@ class Archive:
         return {
             "archive_posts": self._posts(),
             "archive_stories": stories,
-            "archive_merged": self._merged_at[0],
+            "archive_merged": self._merged_at[0].copy(),
         }
 
     def restore(self, state: State) -> None:
@@ -150,10 +153,8 @@ class Archive:
         if self._merges:
             merges, self._merges = np.concatenate(self._merges), []
             last = _last_merges(self._stories[0], merges)
-            self._stories, self._merged_at = (
-                [np.where(last >= 0, merges[last, column], before[0])]
-                for column, before in ((1, self._stories), (2, self._merged_at))
-            )
+            moved = np.flatnonzero(last >= 0)
+            self._stories[0][moved], self._merged_at[0][moved] = merges[last[moved], 1:].T
             self._blanked = after_merges(self._blanked, merges)
         return self._stories[0]
 

@@ -20,7 +20,7 @@ from burstline.system.shelf import Shelf
 from burstline.system.workers import Mapper, in_parallel, threads, through
 from burstline.text.words import WordReader, Words
 
-_LEAD = 5  # batches; enough to go on with while the helper describes a large event
+_LEAD = 5  # batches; enough to go on with while a large event is described
 
 
 class Replay(NamedTuple):
@@ -55,8 +55,8 @@ def replay(
     """`observe` gets the words of each batch, once the detector has taken it."""
     placements = []
 
-    def follow(helper: Executor) -> Iterator[Found]:
-        done, ahead = 0, partial(through, helper, lead=_LEAD)
+    def follow(reader: Executor) -> Iterator[Found]:
+        done, ahead = 0, partial(through, reader, lead=_LEAD)
         progress.report("Finding events", 0)
         for words, placement in feed(stream.batches(BATCH), WordReader(settings.lang), detector, ahead):
             placements.append(placement)
@@ -66,8 +66,8 @@ def replay(
             progress.report("Finding events", done / stream.summary.posts)
             yield detector.closed()
 
-    # Only the detector must go post by post. A helper reads before it, and describes after it.
-    with threads(1) as helper:
-        described = through(helper, partial(describe, settings=settings), follow(helper), lead=_LEAD)
+    # Only the detector must go post by post. One helper reads before it, and another describes after it.
+    with threads(1) as reader, threads(1) as describer:
+        described = through(describer, partial(describe, settings=settings), follow(reader), lead=_LEAD)
         events = [event for some in described for event in some]
     return Replay(events + describe(detector.finish(), settings), detector.notes(), placements)
