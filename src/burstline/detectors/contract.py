@@ -1,6 +1,6 @@
 """What every streaming detector does. Time is the posts' time, and the size of a batch changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -35,8 +35,11 @@ class StreamingDetector(Protocol):
         With `new_only`, it may leave out those that have been returned before.
         """
 
-    def closed(self) -> Found:
-        """Just the changed findings that can change no more, so that a file's events are described once."""
+    def closed(self) -> Callable[[], Found]:
+        """Just the changed findings that can change no more, so that a file's events are described once.
+
+        They are made on calling the result, which another thread may do while the detector goes on.
+        """
 
     def finish(self) -> Found:
         """End the stream, and return the findings that are still owed."""

@@ -1,6 +1,6 @@
 """Running a method that works by window on a live stream: a window is tested when the next one begins."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -107,8 +107,9 @@ class Windowed:
         owed, self._owed = self._owed, _Owed()
         return owed.found()
 
-    def closed(self) -> Found:
-        return self.changes()
+    def closed(self) -> Callable[[], Found]:
+        found = self.changes()
+        return lambda: found
 
     def finish(self) -> Found:
         if self._held:

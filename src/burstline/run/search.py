@@ -55,7 +55,7 @@ def replay(
     """`observe` gets the words of each batch, once the detector has taken it."""
     placements = []
 
-    def follow(reader: Executor) -> Iterator[Found]:
+    def follow(reader: Executor) -> Iterator[Callable[[], Found]]:
         done, ahead = 0, partial(through, reader, lead=_LEAD)
         progress.report("Finding events", 0)
         for words, placement in feed(stream.batches(BATCH), WordReader(settings.lang), detector, ahead):
@@ -68,6 +68,6 @@ def replay(
 
     # Only the detector must go post by post. One helper reads before it, and another describes after it.
     with threads(1) as reader, threads(1) as describer:
-        described = through(describer, partial(describe, settings=settings), follow(reader), lead=_LEAD)
+        described = through(describer, lambda found: describe(found(), settings), follow(reader), lead=_LEAD)
         events = [event for some in described for event in some]
     return Replay(events + describe(detector.finish(), settings), detector.notes(), placements)

@@ -14,7 +14,7 @@ from burstline.posts import SCHEMA, Posts, detached
 from burstline.settings import ReadOptions
 from burstline.sources.carried.names import CARRIED, ROW, unmarked
 from burstline.sources.cleaning.account import YEAR, Account
-from burstline.sources.cleaning.identity import identify, identify_parts, identity_notes
+from burstline.sources.cleaning.identity import Ids, identify, identify_parts, identity_notes
 from burstline.sources.cleaning.narrow import Narrowing, narrowing_notes
 from burstline.sources.cleaning.notices import Notices
 from burstline.sources.inputs import Inputs, Source, items_of
@@ -137,9 +137,10 @@ def _read(
     source: Source, options: ReadOptions, wanted: Wanted, *, for_store: bool = False
 ) -> tuple[Iterable[pl.DataFrame], InputSummary, Inputs]:
     require_threads()
-    narrowing, inputs, sorter = Narrowing(options), Inputs(options, wanted), Sorter()
+    narrowing, inputs, sorter, ids = Narrowing(options), Inputs(options, wanted), Sorter(), Ids()
     for rows in inputs.read(source):
         sorter.add(rows)
+        ids.add(rows)
     if not any(account.years for account in inputs.accounts):
         if for_store and inputs.with_notices:
             return [], InputSummary(inputs.names, 0, None, None, []), inputs
@@ -152,8 +153,9 @@ def _read(
     if strays := _skip_stray_years(inputs.accounts):
         parts = (part.remove((pl.col("time").to_physical() // YEAR).is_in(strays)) for part in parts)
     kept: Spool | list[pl.DataFrame] = Spool() if sorter.on_disk else []
-    parts = identify_parts(parts, tally) if sorter.on_disk else (identify(part, tally) for part in parts)
-    del sorter  # so that its file goes as soon as it has been read
+    if not ids.are_distinct():
+        parts = identify_parts(parts, tally) if sorter.on_disk else (identify(part, tally) for part in parts)
+    del sorter, ids  # so that the sorter's file goes as soon as it has been read
 
     count = anonymous = 0
     left_out: list[tuple[str, int]] = []

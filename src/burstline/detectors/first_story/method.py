@@ -1,6 +1,6 @@
 """The stages of first story detection, and when a thread is reported."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 import numpy as np
@@ -68,8 +68,9 @@ class FirstStory:
             self._mark_blanked()
         return self._report(self._candidates["told"] == 0 if new_only else True)
 
-    def closed(self) -> Found:
-        return self._report(False)
+    def closed(self) -> Callable[[], Found]:
+        found = self._report(False)
+        return lambda: found
 
     def finish(self) -> Found:
         self._mark_blanked()

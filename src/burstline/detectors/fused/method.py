@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import msgspec
 import numpy as np
 import polars as pl
 
-from burstline.detectors.archive import Archive, after_merges
+from burstline.detectors.archive import Archive, Members, after_merges
 from burstline.detectors.contract import Placement, State
 from burstline.detectors.fused.closing import open_slots
 from burstline.detectors.fused.developments import Search, Surge
@@ -78,15 +79,15 @@ class Fused:
     def changes(self, *, new_only: bool = False) -> Found:
         if not new_only:
             self._mark_blanked()
-        return self._tell(lambda report: not (new_only and report.told), self._now())
+        return self._tell(lambda report: not (new_only and report.told), self._now())()
 
-    def closed(self) -> Found:
+    def closed(self) -> Callable[[], Found]:
         self._mark_blanked()
         return self._tell(lambda _: False, self._now())
 
     def finish(self) -> Found:
         self._mark_blanked()
-        return self._tell(lambda _: True, math.inf)
+        return self._tell(lambda _: True, math.inf)()
 
     def notes(self) -> list[str]:
         if (warm_at := self._progress.warm_at) is not None:
@@ -180,18 +181,16 @@ class Fused:
         reports.grow(notes[kinds == GROWN], merges)
         return merges
 
-    def _tell(self, even_if_open: Callable[[Report], bool], now: float) -> Found:
+    def _tell(self, even_if_open: Callable[[Report], bool], now: float) -> Callable[[], Found]:
         reports = self._progress.reports
         owed = [r for r in reports.open.values() if r.changed and (r.closes <= now or even_if_open(r))]
         reports.drop_closed(now)
         if not owed:
-            return NOTHING
-        members, findings = self._archive.members(np.array([report.story for report in owed])), []
-        for report, story in zip(owed, stories_of(members), strict=True):
+            return lambda: NOTHING
+        for report in owed:
             report.changed, report.told = False, True
-            own = findings_of(report, story, self._tuning)
-            findings += [report.with_kept(finding, story.rows, story.numbers) for finding in own]
-        return Found(findings, members.posts.drop("marks", "counted", "exposure", "share"))
+        members = self._archive.members(np.array([report.story for report in owed]))
+        return partial(_found, owed, members, self._tuning)
 
     def _mark_blanked(self) -> None:
         for story in self._archive.blanked_stories().tolist():
@@ -202,3 +201,12 @@ class Fused:
         stories = self._memory.stories
         still_open = stories.facts["number"][open_slots(stories, self._now(), self._tuning)]
         return np.union1d(still_open, np.fromiter(self._progress.reports.open, np.int64))
+
+
+def _found(reports: list[Report], members: Members, tuning: Tuning) -> Found:
+    findings = [
+        report.with_kept(finding, story.rows, story.numbers)
+        for report, story in zip(reports, stories_of(members), strict=True)
+        for finding in findings_of(report, story, tuning)
+    ]
+    return Found(findings, members.posts.drop("marks", "counted", "exposure", "share"))

@@ -21,6 +21,21 @@ _PROVEN = (_ID.str.len_chars() >= 10) & ~_ID.str.ends_with("000") & pl.col("auth
 _SAMENESS = pl.concat_str(_ID, "author", pl.when(~_PROVEN).then("text"), separator="\x1f", ignore_nulls=True)
 
 
+class Ids:
+    """Most inputs give each post an id of its own. Seeing that as they are read spares `identify` a pass."""
+
+    def __init__(self) -> None:
+        self._hashes: list[pl.Series] = []
+        self._missing = False
+
+    def add(self, rows: pl.DataFrame) -> None:
+        self._hashes.append(rows["id"].hash())
+        self._missing |= rows["id"].has_nulls()
+
+    def are_distinct(self) -> bool:
+        return not self._missing and _repeated(pl.concat(self._hashes)).is_empty()
+
+
 def identify(rows: pl.DataFrame, tally: Counter[str]) -> pl.DataFrame:
     """Make the missing ids, drop repeats and tell apart posts that share an id, whatever the row order."""
     rows = with_ids(rows)
