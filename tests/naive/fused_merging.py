@@ -60,6 +60,7 @@ def precedents(earlier, keys, now):
         for burst in recent
         if abs(now - days * c.DAY - burst["hour"]) <= c.RITUAL_MARGIN and is_alike(burst["terms"])
     ]
-    has_rhythm = len({days for days, _ in echoes}) > 1 or any(days in (1, 7) for days, _ in echoes)
+    lags = {days for days, _ in echoes}
+    has_rhythm = any(days in (1, 7) or days + 1 in lags or 2 * days in lags for days in lags)
     events = [burst["story"] for burst in recent if not burst["usual"] and is_alike(burst["keys"])]
     return max(posts for _, posts in echoes) if has_rhythm else 0, events[-1] if events else -1

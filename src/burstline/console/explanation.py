@@ -122,7 +122,7 @@ def _failure(story: Story) -> str:
     )
     if fate.outcome == Verdict.RITUAL:
         return (
-            "a ritual. A burst like it came at this hour a day or a week earlier, or on two other days, "
+            "a ritual. A burst like it came at this hour a day or a week earlier, or at even steps, "
             f"and this one had no more than {RITUAL_SIZE} times the usual posts. {numbers}"
         )
     return f"no clear burst above the usual use of its words. {numbers}"

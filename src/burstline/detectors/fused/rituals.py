@@ -19,11 +19,8 @@ _WEEK = 7  # days
 
 @inner
 def record_burst(memory: Memory, slot: int, burst: Burst, keys: int, now: float) -> None:
-    """Remember a story's burst, whose key terms are in the room, with what came before it.
-
-    It has a rhythm if one like it came at this time yesterday or a week ago, or on any two other days.
-    """
-    count, usual, follows, echoes, last_echo = memory.burst_count[0], 0, -1, 0, 0
+    """Remember a story's burst, whose key terms are in the room, with what came before it."""
+    count, usual, follows, echoes = memory.burst_count[0], 0, -1, 0
     for earlier in range(count - 1, max(count - KEPT_BURSTS, 0) - 1, -1):
         other = memory.bursts[earlier % KEPT_BURSTS]
         lag = now - other["hour"]
@@ -37,16 +34,28 @@ def record_burst(memory: Memory, slot: int, burst: Burst, keys: int, now: float)
             and abs(lag - days * DAY) <= RITUAL_MARGIN
             and _is_alike(memory.room.keys[:keys], other["terms"])
         ):
-            echoes += (days != last_echo) * (2 if days in (1, _WEEK) else 1)
-            usual, last_echo = max(usual, other["posts"]), days
+            usual, echoes = max(usual, other["posts"]), echoes | 1 << days
 
     row = memory.stories.facts[slot]["burst"] = count % KEPT_BURSTS
     own = memory.bursts[row]
     own["story"], own["hour"], own["posts"] = memory.stories.facts[slot]["number"], now, burst.observed
-    own["usual"], own["follows"] = usual if echoes > 1 else 0, follows
+    own["usual"], own["follows"] = usual if _has_rhythm(echoes) else 0, follows
     own["onset"], own["evidence"], own["rate"] = burst.onset, burst.evidence, burst.rate
     set_keys(memory, slot, keys)
     memory.burst_count[0] += 1
+
+
+@inner
+def _has_rhythm(echoes: int) -> bool:
+    """Bit d says that a burst like it came at this time d days ago.
+
+    Yesterday or a week ago will do, and so will two days in a row or at even steps. News that lasts breaks
+    again at odd steps, and often at the same working hour.
+    """
+    found = echoes & (1 << 1 | 1 << _WEEK | echoes >> 1)
+    for days in range(1, _WEEK):
+        found |= echoes >> days & echoes >> 2 * days & 1
+    return found != 0
 
 
 @inner
