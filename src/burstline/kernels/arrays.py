@@ -9,6 +9,8 @@ from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 
+_CACHE_LINE, _HUGE_PAGE = 64, 2 << 20  # bytes
+
 
 def offsets_of(lengths: Array) -> Array:
     """Row i lies at offsets[i]:offsets[i + 1]."""
@@ -30,7 +32,11 @@ def row_of_items(offsets: Array) -> Array:
 
 
 def aligned_zeros(shape: tuple[int, ...], kind: DTypeLike) -> Array:
-    """Zeros that start on a cache line, so that a row of 64 bytes costs one trip to memory."""
+    """Zeros that start on a cache line, so that a row of 64 bytes costs one trip to memory.
+
+    A large table gets whole huge pages, for which numpy asks Linux. Its addresses are then found sooner.
+    """
     size = math.prod(shape) * np.dtype(kind).itemsize
-    room = np.zeros(size + 64, np.uint8)
-    return room[-room.ctypes.data % 64 :][:size].view(kind).reshape(shape)
+    unit = _HUGE_PAGE if size >= _HUGE_PAGE // 2 else _CACHE_LINE
+    room = np.zeros(size + 2 * unit, np.uint8)
+    return room[-room.ctypes.data % unit :][:size].view(kind).reshape(shape)

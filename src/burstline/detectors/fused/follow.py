@@ -57,12 +57,12 @@ class _Post(NamedTuple):
 def follow(batch: Batch, tuning: Tuning, memory: Memory, out: Journal) -> None:
     facts, terms = memory.stories.facts, batch.terms
     for row in range(len(batch.hours)):
-        expect(memory, terms, min(row + 1, len(batch.hours) - 1))
         number, now, own = (
             batch.number + row,
             batch.hours[row],
             slice(terms.offsets[row], terms.offsets[row + 1]),
         )
+        expect(memory, terms, row, number)
         count_post(memory.rates, number, now)
         keys, out.stories[row], out.exposure[row] = terms.keys[own], number, memory.rates.clock[0]["exposure"]
         if not len(keys):

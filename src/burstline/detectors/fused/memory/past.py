@@ -34,11 +34,11 @@ class Past(NamedTuple):
     @staticmethod
     def new() -> "Past":
         return Past(
-            np.zeros(KEPT_POSTS, POST),
+            aligned_zeros((KEPT_POSTS,), POST),
             aligned_zeros((KEPT_POSTS, MOST_TERMS), np.uint16),
             aligned_zeros((_BUCKETS, 2 * _WAYS), np.uint32),
             aligned_zeros((KEPT_TERMS, KEPT_USES), np.uint32),
-            np.zeros((KEPT_TERMS, 2), np.uint32),
+            aligned_zeros((KEPT_TERMS, 2), np.uint32),
             np.zeros(KEPT_USES, np.int64),
         )
 
@@ -56,6 +56,20 @@ def _bucket(term: np.uint32) -> int:
 @inner
 def expect_term(past: Past, term: np.uint32) -> None:
     prefetch(past.terms, _bucket(term) * 2 * _WAYS)
+
+
+@inner
+def expect_use(past: Past, term: np.uint32) -> None:
+    """Ask for the place of a term's next use. Finding it reads what `expect_term` asked for."""
+    bucket = _bucket(term)
+    way = lowest_bit(bits(load(past.terms, bucket * 2 * _WAYS, _WAYS) == term)) & (_WAYS - 1)
+    prefetch(past.uses, (bucket * _WAYS + way) * KEPT_USES + (past.terms[bucket, _WAYS + way] + 1 & _PLACE))
+
+
+@inner
+def expect_post(past: Past, number: int) -> None:
+    prefetch(past.marks, row_of(number) * MOST_TERMS)
+    prefetch(past.posts, row_of(number))
 
 
 @inner
@@ -115,8 +129,7 @@ def list_uses(past: Past, term: np.uint32, number: int) -> tuple[int, int]:
         past.ages[i] = np.uint32(number - ring[(stamp - i) & _PLACE])
         if past.ages[i] >= reach:
             return i, reach
-        prefetch(past.marks, row_of(number - past.ages[i]) * MOST_TERMS)
-        prefetch(past.posts, row_of(number - past.ages[i]))
+        expect_post(past, number - past.ages[i])
     return count, reach
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from burstline.detectors.fused.memory.centroids import NO_TERMS, heaviest, with_term
 from burstline.detectors.fused.memory.stories import CHATTER, Stories, fetch
-from burstline.detectors.fused.tuning import CANDIDATES, MOST_TERMS, QUERY_TERMS, SLOTS
+from burstline.detectors.fused.tuning import CANDIDATES, QUERY_TERMS, SLOTS
 from burstline.kernels.arrays import Array, aligned_zeros
-from burstline.kernels.compiled import choose, inner, prefetch, signed, unsigned
+from burstline.kernels.compiled import choose, inner, prefetch, unsigned
 from burstline.kernels.simd import (
     LANES,
     bits,
@@ -47,7 +47,7 @@ class Index(NamedTuple):
             aligned_zeros((LISTS, 2 * LANES), np.uint16),
             np.zeros(SLOTS, np.uint8),
             np.zeros(SLOTS, np.uint32),
-            np.zeros(MOST_TERMS * LANES + 1, np.uint32),
+            np.zeros(LANES, np.uint32),
             np.zeros(CANDIDATES, np.int64),
             np.zeros(QUERY_TERMS, np.uint32),
             np.zeros(QUERY_TERMS, np.float32),
@@ -86,22 +86,22 @@ def candidates(index: Index, stories: Stories, terms: Array, weights: Array, own
         for slot in index.lists[list_of(terms[i]), :LANES]:
             index.scores[slot] += share
     index.scores[0] = index.scores[own] = 0
-    kept = unsigned(0)
+    best, count = zeros_like(load(index.ranks, 0, CANDIDATES)), 0
     for term in terms:
-        for slot in index.lists[list_of(term), :LANES]:
+        slots, kept = index.lists[list_of(term)], 0
+        for lane in range(LANES):
+            slot = slots[lane]
             score, index.scores[slot] = index.scores[slot], 0
-            index.ranks[kept] = score * SLOTS + slot  # the count of terms overflows, and is not missed
+            index.ranks[lane] = score % _TERM
             # One term shared with a tiny story is chance.
-            kept += unsigned(score >= _TERM << (index.sizes[slot] < 3))
-    best = zeros_like(load(index.ranks, 0, CANDIDATES))
-    for entry in index.ranks[:kept]:  # an insertion sort, without a branch
-        slot, weight = entry % SLOTS, entry // SLOTS % _TERM
-        rank = weight * (7 + 3 * min(index.sizes[slot], 6)) * SLOTS + slot
-        above = shifted(best, 0xFFFFFFFF)
-        lesser = where(above < rank, above, rank)
-        best = where(best > lesser, best, lesser)
+            kept |= int(score >= _TERM << (index.sizes[slot] < 3)) << lane
+        while kept:  # an insertion sort, without a branch
+            at, kept, count = unsigned(lowest_bit(kept)), kept & (kept - 1), min(count + 1, CANDIDATES)
+            rank = index.ranks[at] * (7 + 3 * min(index.sizes[slots[at]], 6)) * SLOTS + slots[at]
+            above = shifted(best, 0xFFFFFFFF)
+            lesser = where(above < rank, above, rank)
+            best = where(best > lesser, best, lesser)
     store(index.ranks, 0, best)
-    count = min(signed(kept), CANDIDATES)
     for i in range(count):
         index.candidates[i] = index.ranks[i] % SLOTS
         fetch(stories, index.candidates[i])

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.detectors.fused.memory.past import Past, expect_term, expect_wording
+from burstline.detectors.fused.memory.past import Past, expect_post, expect_term, expect_use, expect_wording
 from burstline.detectors.fused.memory.rates import Rates, expect_rate
 from burstline.detectors.fused.memory.search import Index, expect_list
 from burstline.detectors.fused.memory.stories import Stories
 from burstline.detectors.fused.memory.terms import Terms
 from burstline.detectors.fused.tuning import CENTROID_TERMS, KEPT_BURSTS, KEPT_USES, KEY_TERMS, MOST_TERMS
 from burstline.kernels.arrays import Array
-from burstline.kernels.compiled import inner
+from burstline.kernels.compiled import inner, prefetch
 
 BURST = np.dtype(
     [
@@ -86,8 +86,13 @@ class Memory(NamedTuple):
 
 
 @inner
-def expect(memory: Memory, terms: Terms, post: int) -> None:
-    """Ask for the memory that a post will soon need."""
+def expect(memory: Memory, terms: Terms, post: int, number: int) -> None:
+    """Ask for the memory that this post and the next will soon need."""
+    for term in terms.keys[terms.offsets[post] : terms.offsets[post + 1]]:
+        expect_use(memory.past, term)
+    expect_post(memory.past, number)
+    prefetch(terms.marks, post * MOST_TERMS)
+    post = min(post + 1, len(terms.wordings) - 1)
     expect_wording(memory.past, terms.wordings[post])
     for term in terms.keys[terms.offsets[post] : terms.offsets[post + 1]]:
         expect_rate(memory.rates, term)
