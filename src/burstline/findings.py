@@ -24,6 +24,7 @@ class Finding:
     absorbed: Sequence[str] = ()
     follows: str | None = None
     developments: Sequence["Finding"] = ()  # in order of time; their members are among its own
+    before: Sequence[int] = ()  # rows of the last few posts of the story that it burst out of
 
 
 class Found(NamedTuple):

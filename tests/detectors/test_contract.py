@@ -47,6 +47,7 @@ def test_a_restored_state_gives_the_same_events(method, posts, whole, share):
     cut = int(share * len(posts))
     before, after = Run(method).feed(posts[:cut]), Run(method)
     state = deepcopy(before.detector.save())
+    after.background.restore(before.background.save())
     after.events, after.placements = dict(before.events), list(before.placements)
     assert before.feed(posts[cut:]).finish() == whole
     after.detector.restore(state)

@@ -9,11 +9,12 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from burstline.describe.background import Background
 from burstline.describe.copies import count_authors, count_copies
 from burstline.describe.headline import most_central
 from burstline.describe.naming import name_groups
 from burstline.describe.rank import entropies, score
-from burstline.describe.sample import read_sample
+from burstline.describe.sample import Past, read_sample
 from burstline.describe.tags import commonest, commonest_links
 from burstline.events import VOLUME_BINS, Development, Event, Features
 from burstline.findings import Finding, Found
@@ -29,7 +30,8 @@ _LEAST_RUN = 4  # posts
 class _Posts:
     """The posts of some findings, with those of each lying together. All are read at once."""
 
-    def __init__(self, findings: Sequence[Finding], posts: pl.DataFrame) -> None:
+    def __init__(self, findings: Sequence[Finding], posts: pl.DataFrame, background: Background) -> None:
+        self.past = Past(findings, posts, background)
         self.frame = posts[np.concatenate([finding.members for finding in findings])]
         self.offsets = offsets_of(np.array([len(finding.members) for finding in findings]))
         spans = list(pairwise(self.offsets.tolist()))
@@ -45,13 +47,13 @@ class _Posts:
         self.headlines = self.sample.texts.gather(central).to_list()
 
 
-def describe(found: Found, settings: Settings) -> list[Event]:
-    """An event for each finding, in the same order."""
+def describe(found: Found, settings: Settings, background: Background | None = None) -> list[Event]:
+    """An event for each finding, in the same order. Without a background, the language stands in for it."""
     if not found.findings:
         return []
-    local = zone(settings.timezone)
-    events = _events(found.findings, _Posts(found.findings, found.posts), settings.wiki, local)
-    _add_developments(events, found, local)
+    local, background = zone(settings.timezone), background or Background()
+    events = _events(found.findings, _Posts(found.findings, found.posts, background), settings.wiki, local)
+    _add_developments(events, found, background, local)
     return events
 
 
@@ -111,13 +113,13 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
     return events
 
 
-def _add_developments(events: list[Event], found: Found, local: tzinfo) -> None:
+def _add_developments(events: list[Event], found: Found, background: Background, local: tzinfo) -> None:
     """A development has no name, so it is taken to be as newsworthy as its event."""
     pairs = zip(events, found.findings, strict=True)
     parts = [(event, part) for event, finding in pairs for part in finding.developments]
     if not parts:
         return
-    posts = _Posts([part for _, part in parts], found.posts)
+    posts = _Posts([part for _, part in parts], found.posts, background)
     for i, (event, part) in enumerate(parts):
         features = replace(
             part.features, sources=posts.copies[i].sources, newsworthiness=event.features.newsworthiness

@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import NamedTuple, cast
 
+from burstline.describe.background import Background
 from burstline.describe.events import describe
 from burstline.detectors.contract import Placement, StreamingDetector
 from burstline.detectors.driver import Job, WindowDriver, driver_for
@@ -16,7 +17,7 @@ from burstline.run.feed import BATCH, feed
 from burstline.settings import Settings
 from burstline.sources import Stream
 from burstline.system import progress
-from burstline.system.shelf import Shelf
+from burstline.system.shelf import Handle, Shelf
 from burstline.system.workers import Mapper, in_parallel, threads, through
 from burstline.text.words import WordReader, Words
 
@@ -42,8 +43,16 @@ def find_in_periods(
     periods: Callable[[], Iterable[Period]], posts: int, settings: Settings, mapper: Mapper, shelf: Shelf
 ) -> Replay:
     """With a method that works by window."""
-    job = Job(periods, posts, mapper, shelf, partial(describe, settings=settings))
+    background = Background(settings.lang)  # periods are searched side by side, so it must be known first
+    for period in periods():
+        for batch in period:
+            background.add(batch())
+    job = Job(periods, posts, mapper, shelf, partial(_describe, settings, shelf.share(background)))
     return Replay(*cast(WindowDriver, driver_for(settings)).search(job))
+
+
+def _describe(settings: Settings, background: Handle[Background], found: Found) -> list[Event]:
+    return describe(found, settings, background())
 
 
 def replay(
@@ -53,12 +62,13 @@ def replay(
     observe: Callable[[Words], None] | None = None,
 ) -> Replay:
     """`observe` gets the words of each batch, once the detector has taken it."""
-    placements = []
+    placements, background = [], Background(settings.lang)
 
     def follow(reader: Executor) -> Iterator[Callable[[], Found]]:
         done, ahead = 0, partial(through, reader, lead=_LEAD)
         progress.report("Finding events", 0)
-        for words, placement in feed(stream.batches(BATCH), WordReader(settings.lang), detector, ahead):
+        batches = background.passing(stream.batches(BATCH))
+        for words, placement in feed(batches, WordReader(settings.lang), detector, ahead):
             placements.append(placement)
             if observe:
                 observe(words)
@@ -68,6 +78,8 @@ def replay(
 
     # Only the detector must go post by post. One helper reads before it, and another describes after it.
     with threads(1) as reader, threads(1) as describer:
-        described = through(describer, lambda found: describe(found(), settings), follow(reader), lead=_LEAD)
+        described = through(
+            describer, lambda found: describe(found(), settings, background), follow(reader), lead=_LEAD
+        )
         events = [event for some in described for event in some]
-    return Replay(events + describe(detector.finish(), settings), detector.notes(), placements)
+    return Replay(events + describe(detector.finish(), settings, background), detector.notes(), placements)

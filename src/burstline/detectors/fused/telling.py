@@ -21,6 +21,7 @@ from burstline.posts import SECOND
 
 _COLUMNS = ("number", "marks", "author_key", "time", "exposure", "share", "counted")
 _ENDLESS = 2**62
+_BEFORE = 24  # posts that show what went on just before a surge
 
 
 class Story:
@@ -35,7 +36,7 @@ class Story:
         self.numbers, self._marks, self._exposure, self._times = (
             own[name] for name in ("number", "marks", "exposure", "time")
         )
-        joined = np.maximum(self.numbers, members.merged_at[self.rows])
+        self._joined = joined = np.maximum(self.numbers, members.merged_at[self.rows])
         parts = self.numbers, joined, self._marks, own["author_key"], self._times / SECOND, self._exposure
         self.thread = Thread._make(part[own["counted"]] for part in (*parts, own["share"]))
 
@@ -58,7 +59,10 @@ class Story:
         features = Features(evidence=evidence, expected=float(extent.expected))
         # A topic's past is searched once it is one.
         time = max(int(self._times[np.searchsorted(self.numbers, surge.detected)]), report.detected_at)
-        return Finding(report.id, time, self.rows[extent.members], features)
+        # Posts that a later merge brought are left out, so that it does not matter when this is asked.
+        lately = slice(max(extent.members[0] - 32 * _BEFORE, 0), extent.members[0])
+        before = self.rows[lately][self._joined[lately] <= surge.detected][-_BEFORE:]
+        return Finding(report.id, time, self.rows[extent.members], features, before=before.tolist())
 
     def keys(self, surges: list[Surge]) -> Array:
         """For ids: each after the post at which it was found, which may also have given the topic its own."""

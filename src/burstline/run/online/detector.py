@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from datetime import datetime, timedelta
 from os import PathLike
 from pathlib import Path
@@ -11,6 +12,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from burstline.describe.background import Background
 from burstline.describe.events import describe
 from burstline.detectors.contract import State, StreamingDetector
 from burstline.detectors.driver import driver_for
@@ -64,6 +66,7 @@ class Detector:
         self._detector = driver_for(self.settings).detector()
         self._copy: StreamingDetector | None = None  # from before a leap that may prove wrong
         self._abandoned: list[StreamingDetector] = []  # left ahead by the clock, with findings still owed
+        self._background, self._copy_background = (Background(self.settings.lang) for _ in range(2))
         self._edits = Edits()
         self._owed: list[Event] = []  # described before it was loaded, and not yet returned
 
@@ -104,7 +107,10 @@ class Detector:
     def changes(self, *, new_only: bool = False) -> list[Event]:
         """The events that are new or changed since they were last returned. `new_only` costs far less."""
         require_threads()
-        return self._events(self._detector.changes(new_only=new_only))
+        events = self._events(self._detector.changes(new_only=new_only))
+        if not new_only:
+            self._background.trim()
+        return events
 
     def forget(self, ids: Sequence[str] = (), authors: Sequence[str] = ()) -> None:
         """Blank the text, links and author of deleted posts. Their ids stay, and so do the counts."""
@@ -177,8 +183,10 @@ class Detector:
         self._close_abandoned()
         facts = {"options": options, "ongoing": self._ongoing, "finished": self._finished}
         state = {**self._detector.save(), **self._arrivals.save(), "languages": self._reader.history}
+        state |= self._background.save()
         if self._copy:
-            state |= {_COPY + name: part for name, part in self._copy.save().items()}
+            copy = {**self._copy.save(), **self._copy_background.save()}
+            state |= {_COPY + name: part for name, part in copy.items()}
         if len(self._edits):
             self._edits.keep_only(self.held_ids())
         state |= self._edits.save()
@@ -218,6 +226,8 @@ class Detector:
                 loaded._detector.restore(state)
             if copy := {name.removeprefix(_COPY): state[name] for name in state if name.startswith(_COPY)}:
                 loaded._copy = loaded._restored(copy)
+                loaded._copy_background.restore(copy)
+            loaded._background.restore(state)
             loaded._arrivals.restore(state)
             loaded._edits.restore(state)
             loaded._reader.history[:] = np.asarray(state["languages"])
@@ -231,9 +241,11 @@ class Detector:
                 self._take(step)
             elif step == Turn.MARK:
                 self._copy = self._restored(self._detector.save())
+                self._copy_background = deepcopy(self._background)
             else:
                 self._abandoned.append(self._detector)
                 copy = self._copy if step == Turn.BACK else None
+                self._background = self._copy_background if copy else Background(self.settings.lang)
                 self._detector, self._copy = copy or driver_for(self.settings).detector(), None
         if self._copy and not self._arrivals.clock.mark:
             self._copy = None
@@ -251,13 +263,14 @@ class Detector:
             self._owed += self._described(self._abandoned.pop(0).finish())
 
     def _described(self, found: Found) -> list[Event]:
-        return describe(found._replace(posts=self._edits.applied(found.posts)), self.settings)
+        edited = found._replace(posts=self._edits.applied(found.posts))
+        return describe(edited, self.settings, self._background)
 
     def _take(self, posts: Posts) -> None:
         posts = self._edits.applied(posts)
         if self._reading.lang and posts["lang"].null_count() < len(posts):
             posts = Narrowing(self._reading).apply(posts, [])
-        for _ in feed(posts.iter_slices(BATCH), self._reader, self._detector):
+        for _ in feed(self._background.passing(posts.iter_slices(BATCH)), self._reader, self._detector):
             pass
 
     def _events(self, found: Found) -> list[Event]:
