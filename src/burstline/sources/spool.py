@@ -67,6 +67,7 @@ class Sorter:
     def __init__(self) -> None:
         self._held: list[pl.DataFrame] = []
         self._size = 0.0
+        self._first_pieces: list[pl.DataFrame] = []  # what did fit in memory stays there
         self._pieces = Spool()
         self._spans: list[tuple[int, int]] = []  # each piece's first and last time
         self._samples: list[int] = []
@@ -98,12 +99,17 @@ class Sorter:
             slices = []
             for number, (first, last) in enumerate(self._spans):
                 if first < end and last >= start:
-                    piece = self._pieces[number]
+                    piece = self._piece(number)
                     low, high = piece["time"].to_physical().to_numpy().searchsorted([start, end]).tolist()
                     slices.append(piece if high - low == len(piece) else detached(piece[low:high]))
             yield pl.concat(slices, how="diagonal", rechunk=True)
 
+    def _piece(self, number: int) -> pl.DataFrame:
+        in_memory = len(self._first_pieces)
+        return self._first_pieces[number] if number < in_memory else self._pieces[number - in_memory]
+
     def _spill(self, least: int) -> None:
+        pieces = self._pieces if self.on_disk else self._first_pieces
         run: list[pl.DataFrame] = []
         while self._held:
             run.append(self._held.pop(0))
@@ -112,7 +118,7 @@ class Sorter:
                 rows = rows if rows["time"].is_sorted() else rows.sort("time", maintain_order=True)
                 for piece in rows.iter_slices(PIECE):
                     times = piece["time"].to_physical()
-                    self._pieces.append(piece)
+                    pieces.append(piece)
                     self._spans.append((times[0], times[-1]))
                     self._samples += times.gather_every(max(PIECE // _SAMPLES_A_PIECE, 1)).to_list()
         self._held = run
