@@ -13,6 +13,7 @@ from burstline.posts import SCHEMA, Posts, detached
 from burstline.text.authors import author_keys
 
 _SMALLEST_SWEEP = 500_000  # posts; below this, sweeping costs more than it frees
+_GROWTH = 1.1  # from one look at what a sweep would free to the next
 _MOST_CHUNKS = 64
 _KEPT = ("id", "time", "author", "text", "links")
 
@@ -94,13 +95,16 @@ class Archive:
         return part
 
     def sweep(self, wanted: Callable[[], Array], *, now: bool = False) -> None:
-        """Now and then, forget the posts of all but the wanted stories."""
-        if now or self._size > max(_SMALLEST_SWEEP, 1.5 * self._swept_size):
-            self._blank()
-            stories, keep = self._final_stories(), self._within(wanted())
-            self._settled = detached(self._posts().filter(keep)).rechunk()
-            self._stories, self._merged_at = [stories[keep]], [self._merged_at[0][keep]]
-            self._size = self._swept_size = len(self._settled)
+        """Forget the posts of all but the wanted stories, once they are the greater part."""
+        if not now and self._size <= max(_SMALLEST_SWEEP, _GROWTH * self._swept_size):
+            return
+        self._blank()
+        keep = self._within(wanted())
+        if now or 2 * np.count_nonzero(keep) < len(keep):  # all that stays is copied
+            self._settled = detached(self._posts().filter(keep))
+            self._stories, self._merged_at = [self._stories[0][keep]], [self._merged_at[0][keep]]
+            self._size = len(self._settled)
+        self._swept_size = self._size
 
     def save(self) -> State:
         self._blank()

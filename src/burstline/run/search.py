@@ -18,7 +18,7 @@ from burstline.settings import Settings
 from burstline.sources import Stream
 from burstline.system import progress
 from burstline.system.shelf import Handle, Shelf
-from burstline.system.workers import Mapper, in_parallel, threads, through
+from burstline.system.workers import Mapper, ahead, in_parallel, threads, through
 from burstline.text.words import WordReader, Words
 
 _LEAD = 5  # batches; enough to go on with while a large event is described
@@ -65,10 +65,10 @@ def replay(
     placements, background = [], Background(settings.lang)
 
     def follow(reader: Executor) -> Iterator[Callable[[], Found]]:
-        done, ahead = 0, partial(through, reader, lead=_LEAD)
+        done, early = 0, partial(ahead, reader, lead=_LEAD)
         progress.report("Finding events", 0)
         batches = background.passing(stream.batches(BATCH))
-        for words, placement in feed(batches, WordReader(settings.lang), detector, ahead):
+        for words, placement in feed(batches, WordReader(settings.lang), detector, early):
             placements.append(placement)
             if observe:
                 observe(words)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice, repeat
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -35,6 +36,15 @@ def threads(count: int) -> Iterator[Executor]:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def ahead(helper: Executor, work: Callable[[T], R], items: Iterable[T], *, lead: int) -> Iterator[R]:
+    """Like `through`, but the helper draws the items too. It must have one thread."""
+    rest = map(work, items)
+    for drawn in through(helper, lambda _: list(islice(rest, 1)), repeat(None), lead=lead):
+        if not drawn:
+            return
+        yield drawn[0]
 
 
 def through(pool: Executor, work: Callable[[T], R], items: Iterable[T], *, lead: int = 2) -> Iterator[R]:

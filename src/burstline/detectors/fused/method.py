@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -17,13 +18,14 @@ from burstline.detectors.fused.journal import ABSORBED, DEVELOPED, GROWN, MERGED
 from burstline.detectors.fused.memory.state import Memory
 from burstline.detectors.fused.memory.terms import terms_of
 from burstline.detectors.fused.reports import Report, Reports
-from burstline.detectors.fused.telling import findings_of, stories_of
+from burstline.detectors.fused.telling import Story, findings_of, stories_of
 from burstline.detectors.fused.tuning import WARM_UP, Tuning
-from burstline.findings import NOTHING, Found, event_id
+from burstline.findings import NOTHING, Finding, Found, event_id
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import hash_texts
 from burstline.posts import HOUR, Posts, moment
 from burstline.settings import Settings, zone
+from burstline.system.workers import Mapper, in_parallel
 from burstline.text.authors import author_keys
 from burstline.text.words import Words
 
@@ -87,7 +89,7 @@ class Fused:
 
     def finish(self) -> Found:
         self._mark_blanked()
-        return self._tell(lambda _: True, math.inf)()
+        return self._tell(lambda _: True, math.inf, in_parallel)()
 
     def notes(self) -> list[str]:
         if (warm_at := self._progress.warm_at) is not None:
@@ -181,7 +183,9 @@ class Fused:
         reports.grow(notes[kinds == GROWN], merges)
         return merges
 
-    def _tell(self, even_if_open: Callable[[Report], bool], now: float) -> Callable[[], Found]:
+    def _tell(
+        self, even_if_open: Callable[[Report], bool], now: float, mapper: Mapper = map
+    ) -> Callable[[], Found]:
         reports = self._progress.reports
         owed = [r for r in reports.open.values() if r.changed and (r.closes <= now or even_if_open(r))]
         reports.drop_closed(now)
@@ -190,7 +194,7 @@ class Fused:
         for report in owed:
             report.changed, report.told = False, True
         members = self._archive.members(np.array([report.story for report in owed]))
-        return partial(_found, owed, members, self._tuning)
+        return partial(_found, owed, members, self._tuning, mapper)
 
     def _mark_blanked(self) -> None:
         for story in self._archive.blanked_stories().tolist():
@@ -203,10 +207,12 @@ class Fused:
         return np.union1d(still_open, np.fromiter(self._progress.reports.open, np.int64))
 
 
-def _found(reports: list[Report], members: Members, tuning: Tuning) -> Found:
-    findings = [
-        report.with_kept(finding, story.rows, story.numbers)
-        for report, story in zip(reports, stories_of(members), strict=True)
-        for finding in findings_of(report, story, tuning)
-    ]
+def _found(reports: list[Report], members: Members, tuning: Tuning, mapper: Mapper) -> Found:
+    def tell(pair: tuple[Report, Story]) -> list[Finding]:
+        report, story = pair
+        return [
+            report.with_kept(one, story.rows, story.numbers) for one in findings_of(report, story, tuning)
+        ]
+
+    findings = list(chain.from_iterable(mapper(tell, zip(reports, stories_of(members), strict=True))))
     return Found(findings, members.posts.drop("marks", "counted", "exposure", "share"))
