@@ -39,7 +39,13 @@ def fill(db: Path, count: int, texts: list[str]) -> list[str]:
             events.write_body(
                 store.db,
                 replace(
-                    model, id=f"copy-{number}", score=chance.random() * 50, follows=None, **times, **quotes
+                    model,
+                    id=f"copy-{number}",
+                    score=chance.random() * 50,
+                    storyline=f"line-{number // 3}",
+                    follows=None,
+                    **times,
+                    **quotes,
                 ),
             )
         end = microseconds(found[0].start) // DAY * DAY

@@ -27,7 +27,18 @@ HELD_OUT_FROM = datetime(2012, 10, 25, tzinfo=UTC)  # the haystack's last three 
 KEPT = ROOT / "build" / "quality"
 
 _LEADS = (0, 45)  # minutes of chatter before a match's first post
-_NEWS_SCORES = ("happenings", "found", "dated", "told", "delay", "repeats", "events", "developments")
+_NEWS_SCORES = (
+    "happenings",
+    "found",
+    "dated",
+    "told",
+    "delay",
+    "repeats",
+    "joined",
+    "confused",
+    "events",
+    "developments",
+)
 # The commonest of the newswire's regulatory notices. It misses rarer kinds, so read the list too.
 _FILING = re.compile(
     r"^REG\b|net asset value|\bform 8\b|own shares|voting rights|holding\(s\)|PDMR", re.IGNORECASE

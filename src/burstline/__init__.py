@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING
 
 from burstline.version import __version__
 
-__all__ = ["BurstlineError", "Detector", "Event", "Result", "__version__", "detect", "read_posts"]
+__all__ = [
+    "BurstlineError",
+    "Detector",
+    "Event",
+    "Result",
+    "Storyline",
+    "__version__",
+    "detect",
+    "read_posts",
+]
 
 # Loaded on first use, so that the command line starts without polars and numba.
 _MODULES = {
@@ -13,13 +22,14 @@ _MODULES = {
     "Detector": "burstline.run.online.detector",
     "Event": "burstline.events",
     "Result": "burstline.result",
+    "Storyline": "burstline.events",
     "detect": "burstline.run.batch",
     "read_posts": "burstline.sources.stream",
 }
 
 if TYPE_CHECKING:
     from burstline.errors import BurstlineError
-    from burstline.events import Event
+    from burstline.events import Event, Storyline
     from burstline.result import Result
     from burstline.run.batch import detect
     from burstline.run.online.detector import Detector

@@ -1,6 +1,6 @@
 """Events, which every method reports with the same fields."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -77,11 +77,28 @@ class Event:
     copies: int | None = None  # reposts, and posts that repeat an earlier one's wording
     mostly_copies: bool = False
     absorbed: list[str] = field(default_factory=list)  # ids reported earlier that proved to be this event
-    follows: str | None = None  # the id of the earlier event in the same storyline
+    topic: str | None = None  # the id of the ongoing topic that it burst against
     developments: list[Development] = field(default_factory=list)  # in order of time
 
     peak: datetime | None = None  # when its posts came fastest
     features: Features = field(default_factory=Features)  # what `score` was made from
+    storyline: str = ""  # shared by the events about one affair: the id of the first that was detected
+    follows: str | None = None  # the id of the storyline's previous event
+
+
+@dataclass(frozen=True, slots=True)
+class Storyline:
+    """The events about one affair."""
+
+    id: str  # their `storyline`
+    name: str
+    start: datetime
+    end: datetime
+    score: float  # ranks storylines; higher is stronger
+    events: int
+    posts: int
+    event_ids: list[str]  # in order of start
+    group: str | None = None
 
 
 class News(NamedTuple):
@@ -93,6 +110,11 @@ class News(NamedTuple):
     @property
     def subject(self) -> Event | Development:
         return self.development or self.event
+
+
+def with_storyline(event: Event) -> Event:
+    """One that 0.1.0 stored has none, and is given its own."""
+    return event if event.storyline else replace(event, storyline=event.id)
 
 
 def updates(event: Event) -> list[Development]:

@@ -6,9 +6,20 @@ from typing import NamedTuple
 
 import polars as pl
 
-from burstline.events import EVENT, Features
+from burstline.events import EVENT, Event, Features
 from burstline.kernels.arrays import Array
 from burstline.posts import moment
+
+OPENING = 40  # posts at most
+
+
+class Opening(NamedTuple):
+    """An event as it was when it was detected. Its storyline rests on this, so later posts never alter it."""
+
+    id: str
+    detected_at: int
+    rows: Sequence[int]  # of some of the posts that it had then
+    absorbed_at: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,9 +33,11 @@ class Finding:
     segments: list[str] | None = None  # None has them chosen from its posts
     status: str = EVENT
     absorbed: Sequence[str] = ()
-    follows: str | None = None
+    topic: str | None = None
     developments: Sequence["Finding"] = ()  # in order of time; their members are among its own
     before: Sequence[int] = ()  # rows of the last few posts of the story that it burst out of
+    # Its own, and those of the events that it absorbed. A finding that never changes needs none.
+    openings: Sequence[Opening] = ()
 
 
 class Found(NamedTuple):
@@ -39,6 +52,23 @@ class Found(NamedTuple):
 
 
 NOTHING = Found((), pl.DataFrame())
+
+
+class Signature(NamedTuple):
+    """What `describe` keeps of an opening."""
+
+    detected_at: int
+    start: int
+    id: str
+    words: dict[int, float]  # weights, by stem
+    absorbed_at: int | None = None
+
+
+class Described(NamedTuple):
+    """Events that have yet to be given their storylines."""
+
+    events: list[Event]
+    signatures: list[Signature]
 
 
 def event_id(key: int, detected_at: int) -> str:

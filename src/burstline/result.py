@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, overload
 
 import polars as pl
 
-from burstline.events import Event
+from burstline.describe.storylines import storylines_of
+from burstline.events import Event, Storyline
 from burstline.output import files, notebook, tables
 from burstline.output.outcome import Outcome
 from burstline.output.paths import check_paths, is_report
@@ -39,6 +40,11 @@ class Result(Outcome):
     def __getitem__(self, index: slice) -> list[Event]: ...
     def __getitem__(self, index: int | slice) -> Event | list[Event]:
         return self.events[index]
+
+    @cached_property
+    def storylines(self) -> list[Storyline]:
+        """Strongest first. Every event is in one, many of them alone."""
+        return storylines_of(self.events)
 
     def to_frame(self, *, ongoing: bool = False) -> pl.DataFrame:
         """A row per event, with a column for each field of `Event`. Any ongoing topics come last."""

@@ -99,8 +99,11 @@ def left_off_timeline(event: Event) -> str:
 
 def mark(event: Event) -> str:
     """Its group, and any warning. It has yet to be made `plain`."""
-    marks = event.group and event.group[:_LONGEST_GROUP], event.mostly_copies and "mostly copies"
-    return " ".join(f"[{text}]" for text in marks if text)
+    return bracketed(event.group, "mostly copies" if event.mostly_copies else None)
+
+
+def bracketed(*marks: str | None) -> str:
+    return " ".join(f"[{text[:_LONGEST_GROUP]}]" for text in marks if text)
 
 
 def tags(event: Event) -> str:
@@ -118,7 +121,9 @@ def titles(events: list[Event], ongoing: list[Event]) -> dict[str, str]:
 
 
 def sequel(event: Event, known: dict[str, str]) -> str:
-    return f"Follows {known.get(event.follows, event.follows)}" if event.follows else ""
+    kin = (("within", event.topic), ("follows", event.follows))
+    text = "; ".join(f"{word} {known.get(name, name)}" for word, name in kin if name)
+    return text[:1].upper() + text[1:]
 
 
 def confirmation(event: Event) -> str:

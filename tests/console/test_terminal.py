@@ -31,19 +31,33 @@ def test_the_evidence_is_shown():
     evidence = {"expected": 0.42, "independent_authors": 1, "copies": 2, "mostly_copies": True}
     tags = {"links": ["https://a.example/1", "https://a.example/2"], "hashtags": ["#ferry"]}
     topic = event(id="storm", segments=["storm"], status="ongoing", absorbed=["gale"])
-    lines = shown([event(**evidence, **tags, follows="gale")], ongoing=[topic]).splitlines()
+    lines = shown([event(**evidence, **tags, topic="gale")], ongoing=[topic]).splitlines()
     assert lines[0] == "1. port elwin, ferry [mostly copies]"
     assert lines[3:13] == [
         "   3 posts against 0.4 expected, 3 authors, score 1.25",
         "   1 independent author against 2 copies",
         "   detected 2024-05-02 00:00",
         "   #ferry https://a.example/1",
-        "   Follows ongoing topic 1 (storm)",
+        "   Within ongoing topic 1 (storm)",
         "",
         "Ongoing topics: the posts' own subject, or under way when they begin",
         "",
         "1. storm",
         "   Ferry aground off Port Elwin",
+    ]
+
+
+def test_storylines_of_several_events_are_listed():
+    rescue = event(id="rescue", storyline="ferry", follows="ferry", end=NOON + timedelta(hours=3))
+    lines = shown([event(), event(id="fire", segments=["fire"]), rescue]).splitlines()
+    assert lines[-7:] == [
+        "   Follows event 1 (port elwin, ferry)",
+        "",
+        "Storylines",
+        "",
+        "port elwin, ferry",
+        "   2024-05-01 12:00 to 15:00, 6 posts, events 1, 3",
+        "",
     ]
 
 
@@ -55,7 +69,7 @@ def test_entities_read_as_characters_and_stay_harmless():
 
 
 def test_it_says_how_many_events_are_left_out():
-    text = shown([event()] * 5, top=2)
+    text = shown([event(id=name) for name in "abcde"], top=2)
     assert text.count("port elwin") == 2
     assert "3 more events not shown" in text
     assert "more" not in shown([event()] * 2, top=2)

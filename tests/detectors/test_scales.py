@@ -48,7 +48,7 @@ def moments(events, until):
 def test_the_stream_has_what_it_is_named_for(kind, whole):
     topics = {key for key, found in whole[0].items() if found.status == "ongoing"}
     events = [found for found in whole[0].values() if found.status == "event"]
-    born = [found for found in events if found.follows in topics]
+    born = [found for found in events if found.topic in topics]
     developed = [found for found in events if len(found.developments) >= 2]
     if kind == "subject":
         assert len(born) >= 3

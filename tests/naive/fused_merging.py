@@ -47,8 +47,8 @@ def partner(stories, key, now, bursting, tuning):
     return max((k for k in pulls if pulls[k] > tuning.merge), key=pulls.get, default=0)
 
 
-def precedents(earlier, keys, now):
-    """A burst's usual posts if it has a rhythm, or 0; and the story of the last event like it, or -1."""
+def usual_posts(earlier, keys, now):
+    """A burst's usual posts if it has a rhythm, or 0."""
 
     def is_alike(terms):
         return len(set(keys) & set(terms)) >= min(c.ALIKE, len(keys))
@@ -62,5 +62,4 @@ def precedents(earlier, keys, now):
     ]
     lags = {days for days, _ in echoes}
     has_rhythm = any(days in (1, 7) or days + 1 in lags or 2 * days in lags for days in lags)
-    events = [burst["story"] for burst in recent if not burst["usual"] and is_alike(burst["keys"])]
-    return max(posts for _, posts in echoes) if has_rhythm else 0, events[-1] if events else -1
+    return max(posts for _, posts in echoes) if has_rhythm else 0

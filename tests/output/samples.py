@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from burstline.events import VOLUME_BINS, Development, Event
+from burstline.events import VOLUME_BINS, Development, Event, with_storyline
 from burstline.result import Result
 from burstline.settings import ReadOptions, Settings
 from burstline.sources import open_stream
@@ -39,7 +39,7 @@ def event(timezone="UTC", **changes):
         first_post_id="1",
         post_ids=["1", "2", "3"],
     )
-    return replace(ferry, **changes)
+    return with_storyline(replace(ferry, **changes))
 
 
 def development(minute=10, **changes):

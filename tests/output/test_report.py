@@ -38,12 +38,20 @@ def test_a_report_holds_events_ongoing_topics_and_their_posts(tmp_path):
     assert data["summary"]["notes"] == []
 
 
-def test_a_storyline_runs_both_ways_and_through_absorbed_ids():
-    hours = [NOON + timedelta(hours=n) for n in range(3)]
-    a, b = event(id="a", absorbed=["old"]), event(id="b", follows="old", start=hours[1], end=hours[1])
-    details = report.data(result([event(id="c", follows="b", start=hours[2], end=hours[2]), a, b]))["details"]
-    lines = {name: (one["earlier"], one["later"]) for name, one in details.items()}
-    assert lines == {"a": ([], ["b", "c"]), "b": (["a"], ["c"]), "c": (["a", "b"], [])}
+def test_a_storyline_runs_both_ways_and_a_topic_lists_its_events():
+    a, b, c = (
+        event(id=name, storyline="a", start=NOON - timedelta(hours=3 - n)) for n, name in enumerate("abc")
+    )
+    topic = event(id="storm", status="ongoing", absorbed=["gale"])
+    found = replace(result([c, a, replace(b, topic="gale"), event(id="d")]), ongoing=[topic])
+    lines = {name: (one["earlier"], one["later"]) for name, one in report.data(found)["details"].items()}
+    assert lines == {
+        "a": ([], ["b", "c"]),
+        "b": (["a"], ["c"]),
+        "c": (["a", "b"], []),
+        "d": ([], []),
+        "storm": ([], ["b"]),
+    }
 
 
 @pytest.mark.parametrize("text", ["Ferry aground", '<"é' * 2000], ids=["short", "long"])

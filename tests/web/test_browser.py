@@ -56,7 +56,7 @@ def three_days():
             detected_at=NOON + day + timedelta(minutes=12),
             post_ids=[f"{n}-{post}" for post in (1, 2, 3)],
             expected=0.5,
-            follows=f"e{n - 1}" if n else None,
+            storyline="e0",
             wikipedia=None if n else views,
             mostly_copies=n == 1,
             group="<b>north</b>" if n == 1 else None,

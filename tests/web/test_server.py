@@ -119,8 +119,8 @@ def test_a_bad_parameter_is_named(client, query):
 
 
 def test_an_event_comes_with_its_evidence_and_storyline(store, client):
-    events.write(store.db, event(id="rescue", follows="ferry", start=NOON + timedelta(minutes=5)))
-    events.write(store.db, event(id="inquiry", follows="rescue", start=NOON + timedelta(minutes=9)))
+    events.write(store.db, event(id="rescue", storyline="ferry", start=NOON + timedelta(minutes=5)))
+    events.write(store.db, event(id="inquiry", storyline="ferry", start=NOON + timedelta(minutes=9)))
     detail = client.get("/api/events/ferry").json()
     assert detail["first"]["id"] == "1"
     assert sum(detail["series"]["observed"]) == 3
@@ -135,6 +135,23 @@ def test_an_event_comes_with_its_evidence_and_storyline(store, client):
     page = client.get("/api/events/ferry/posts?limit=1&offset=1").json()
     assert ([post["id"] for post in page["posts"]], page["total"]) == (["2"], 3)
     assert sum(client.get("/api/summary").json()["volume"]["counts"]) == 4
+
+
+def test_storylines_are_ranked_and_can_be_fetched(store, client):
+    events.write(store.db, event(id="rescue", storyline="ferry", start=NOON + timedelta(minutes=5)))
+    events.write(store.db, event(id="fire", score=1.5, segments=["mill fire"]))
+    listed = client.get("/api/storylines").json()
+    lines = [(line["name"], line["event_ids"]) for line in listed["storylines"]]
+    assert lines == [("port elwin, ferry", ["ferry", "rescue"]), ("mill fire", ["fire"])]
+    page = client.get("/api/storylines?limit=1&offset=1").json()
+    assert page == {"storylines": [client.get("/api/storylines/fire").json()], "total": 2}
+    assert client.get("/api/events?storyline=ferry").json()["total"] == 2
+    assert client.get("/api/storylines/rescue").status_code == 404
+
+
+def test_a_storyline_is_not_named_by_deleted_posts(store, client):
+    deletions.honour(store.db, Deletions(ids=["1"]), 4)
+    assert client.get("/api/storylines/ferry").json()["name"] == "ferry"
 
 
 def test_absorbed_and_withdrawn_events_leave_the_list(store, client):

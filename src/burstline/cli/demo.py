@@ -25,7 +25,13 @@ _NEXT = "For your own posts, run: burstline detect FILE -o report.html"
 @method_option
 @click.option("--seed", metavar="N", type=click.IntRange(min=0), default=0, help="Simulate another stream.")
 def demo(
-    outputs: Sequence[str], posts: str | None, ongoing: bool, top: int | None, method: str, seed: int
+    outputs: Sequence[str],
+    posts: str | None,
+    storylines: str | None,
+    ongoing: bool,
+    top: int | None,
+    method: str,
+    seed: int,
 ) -> None:
     """Find the events in a simulated stream.
 
@@ -40,7 +46,7 @@ def demo(
         result = burstline.detect(simulate(seed=seed).drop("label"), method=method, columns=False)
         return replace(result, notes=[*result.notes, _SIMULATED, _NEXT], simulated=True)
 
-    run(find, [], outputs or [str(_report_path())], posts, ongoing, top)
+    run(find, [], outputs or [str(_report_path())], posts, storylines, ongoing, top)
 
 
 def _report_path() -> Path:

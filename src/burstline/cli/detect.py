@@ -35,6 +35,7 @@ def detect(
     inputs: Sequence[str],
     outputs: Sequence[str],
     posts: str | None,
+    storylines: str | None,
     ongoing: bool,
     top: int | None,
     assignments: str | None,
@@ -50,7 +51,16 @@ def detect(
     require_effect(Settings(pageviews=options["pageviews"]), given_options())
     sources = [*inputs, *options["pageviews"]]
     options["columns"] = posts is not None
-    run(lambda: burstline.detect(list(inputs), **options), sources, outputs, posts, ongoing, top, assignments)
+    run(
+        lambda: burstline.detect(list(inputs), **options),
+        sources,
+        outputs,
+        posts,
+        storylines,
+        ongoing,
+        top,
+        assignments,
+    )
 
 
 def run(
@@ -58,6 +68,7 @@ def run(
     inputs: Sequence[str],
     outputs: Sequence[str],
     posts: str | None,
+    storylines: str | None,
     ongoing: bool,
     top: int | None,
     assignments: str | None = None,
@@ -66,10 +77,10 @@ def run(
     from rich.console import Console
 
     from burstline.console import activity, terminal
-    from burstline.output import files
+    from burstline.output import files, tables
     from burstline.output.paths import check_paths, is_report
 
-    paths = [path for path in (*outputs, posts, assignments) if path is not None]
+    paths = [path for path in (*outputs, posts, storylines, assignments) if path is not None]
     check_paths(paths, inputs, reports=outputs)
     with activity.showing(Console(stderr=True)):
         result = find()
@@ -83,6 +94,8 @@ def run(
         if posts is not None:
             progress.report(f"Writing {posts}")
             files.write(kept.posts(ongoing=ongoing), posts)
+        if storylines is not None:
+            files.write(tables.storyline_table(result.storylines[:top], result.settings.timezone), storylines)
         if assignments is not None:
             progress.report(f"Writing {assignments}")
             files.write(result.assignments(), assignments)

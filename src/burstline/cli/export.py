@@ -10,11 +10,14 @@ from burstline.cli.options import DEFAULT_TOP, store_option, table_options
 @click.command()
 @store_option
 @table_options
-def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, top: int | None) -> None:
+def export(
+    db: str, outputs: Sequence[str], posts: str | None, storylines: str | None, ongoing: bool, top: int | None
+) -> None:
     """List and write the events in a store, as `detect` would. `watch` may be running."""
     from rich.console import Console
 
     from burstline.console import terminal
+    from burstline.describe.storylines import storylines_of
     from burstline.events import EVENT, ONGOING
     from burstline.output import files, tables
     from burstline.output.paths import check_paths
@@ -22,7 +25,7 @@ def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, to
     from burstline.store import Store, carried, events
     from burstline.wording import counted
 
-    paths = [path for path in (*outputs, posts) if path is not None]
+    paths = [path for path in (*outputs, posts, storylines) if path is not None]
     check_paths(paths, [db])
     with Store.read(db) as store:
         timezone = store.timezone
@@ -30,6 +33,8 @@ def export(db: str, outputs: Sequence[str], posts: str | None, ongoing: bool, to
         kept = [*found[:top], *(topics[:top] if ongoing else [])]
         for path in outputs:
             files.write(tables.event_table(kept, timezone), path)
+        if storylines is not None:
+            files.write(tables.storyline_table(storylines_of(found)[:top], timezone), storylines)
         if posts is not None:
             table = events.post_table(store.db, kept, timezone)
             files.write(tables.with_carried(table, carried.of_posts(store.db, table["post_id"])), posts)

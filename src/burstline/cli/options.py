@@ -115,6 +115,7 @@ def _output_options(formats: str) -> Decorator:
     return _group(
         _option("-o --output outputs", "FILE", f"Write events to {formats}; repeatable.", multiple=True),
         _option("--posts", "FILE", "Write the events' posts, a row each, to .jsonl, .csv or .parquet."),
+        _option("--storylines", "FILE", "Write the storylines, a row each, to .jsonl, .csv or .parquet."),
         click.option("--ongoing", is_flag=True, help="Also write the ongoing topics, such as the subject."),
         _option(
             "--top",

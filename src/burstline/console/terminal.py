@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from burstline import wording
+from burstline.describe.storylines import storylines_of
 from burstline.events import Development, Event
 from burstline.wording import chart, counted, period, plain, size
 
@@ -15,14 +16,19 @@ if TYPE_CHECKING:
 
 _WIDEST = 110  # longer lines are hard to read, however wide the window
 _HEADLINE_LINES = 2
+_STORYLINES, _RANKS = 5, 6  # shown at most, and of each one's events
 
 
 def show_events(console: Console, events: list[Event], ongoing: list[Event], top: int) -> None:
-    """The first `top` events, then as many ongoing topics under their own heading."""
+    """The first `top` events, the strongest storylines of several events, and then the ongoing topics."""
     titles = wording.titles(events, ongoing)
     _show_list(console, events, top, "event", titles)
-    if ongoing:
+    if lines := _storyline_lines(console, events, min(top, _STORYLINES)):
         console.line(int(len(events) > top))
+        say(console, ["Storylines"], "bold underline")
+        console.print(Text("\n").join([Text(), *lines]), end="\n\n", soft_wrap=True)
+    if ongoing:
+        console.line(int(len(events) > top and not lines))
         say(console, [wording.ONGOING_HEADING], "bold underline")
         console.line()
         _show_list(console, ongoing, top, "ongoing topic", titles)
@@ -65,6 +71,18 @@ def _show_list(console: Console, events: list[Event], top: int, noun: str, title
         console.print(Text("\n").join(lines), end="\n\n", soft_wrap=True)
     if more := len(events) - len(shown):
         say(console, [f"{counted(more, 'more ' + noun)} not shown. --top {len(events)} lists all."], "dim")
+
+
+def _storyline_lines(console: Console, events: list[Event], top: int) -> list[Text]:
+    ranks, width = {event.id: rank for rank, event in enumerate(events, 1)}, min(console.width, _WIDEST)
+    lines = []
+    for line in [line for line in storylines_of(events) if line.events > 1][:top]:
+        strongest = ", ".join(map(str, sorted(ranks[name] for name in line.event_ids)[:_RANKS]))
+        more = f" and {line.events - _RANKS:,} more" if line.events > _RANKS else ""
+        details = f"{period(line.start, line.end)}, {counted(line.posts, 'post')}, events {strongest}{more}"
+        lines += wrap(console, f"{line.name} {wording.bracketed(line.group)}", width, "bold")
+        lines += [Text("   ") + part for part in wrap(console, details, max(width - 3, 10), "dim")]
+    return lines
 
 
 def _event_lines(console: Console, event: Event, width: int, titles: dict[str, str]) -> list[Text]:

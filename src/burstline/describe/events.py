@@ -105,7 +105,8 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
                 copies=copies.copies,
                 mostly_copies=copies.mostly_copies,
                 absorbed=list(finding.absorbed),
-                follows=finding.follows,
+                topic=finding.topic,
+                storyline=finding.id,
                 peak=moment(_peak(times), local),
                 features=features,
             )

@@ -11,13 +11,13 @@ import polars as pl
 from burstline.detectors.contract import State, StreamingDetector
 from burstline.detectors.windows import Period
 from burstline.events import Event
-from burstline.findings import Found
+from burstline.findings import Described, Found
 from burstline.methods import METHODS
 from burstline.settings import Settings
 from burstline.system.shelf import Shelf
 from burstline.system.workers import Mapper
 
-Describe: TypeAlias = Callable[[Found], list[Event]]
+Describe: TypeAlias = Callable[[Found], Described]
 
 
 class Job(NamedTuple):
@@ -61,8 +61,8 @@ class WindowDriver(Driver):
     """Of a method that works by window, and so can take the parts of a finished input side by side."""
 
     @abstractmethod
-    def search(self, job: Job) -> tuple[list[Event], list[str]]:
-        """The events, and notes for the user."""
+    def search(self, job: Job) -> tuple[list[Described], list[str]]:
+        """The events of each window, and notes for the user."""
 
 
 def driver_for(settings: Settings) -> Driver:

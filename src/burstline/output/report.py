@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from burstline.events import Event
+from burstline.events import EVENT, Event
 from burstline.output import page, views
 from burstline.output.outcome import Outcome
-from burstline.output.storylines import earlier, later
+from burstline.output.storylines import beside
 from burstline.output.views import View
 from burstline.posts import Posts, microseconds
 from burstline.settings import zone
@@ -143,22 +143,15 @@ def _fitting(groups: list[Posts], room: int) -> list[Posts]:
 
 
 def _storylines(events: list[Event]) -> list[dict[str, list[str]]]:
-    """For each event, the ids of those that it follows and of those that follow it, in order of time."""
-    named = {name: event for event in events for name in (*event.absorbed, event.id)}
-    following = defaultdict(list)
-    for event in events:
-        following[event.follows].append(event)
-
-    def followers(ids: list[str]) -> list[Event]:
-        return [event for name in ids for event in following[name]]
-
-    return [
-        {
-            "earlier": [other.id for other in earlier(event, named.get)],
-            "later": [other.id for other in later(event, followers)],
-        }
-        for event in events
-    ]
+    """For each event, the ids of those before and after it in its storyline. A topic has its events."""
+    standing = {name: event.id for event in events for name in (*event.absorbed, event.id)}
+    lines = defaultdict(list)
+    for event in sorted(events, key=lambda event: (event.start, event.id)):
+        if event.status == EVENT:
+            lines[event.storyline].append(event.id)
+        if event.topic in standing:
+            lines[standing[event.topic]].append(event.id)
+    return [dict(zip(("earlier", "later"), beside(e, lines[e.storyline]), strict=True)) for e in events]
 
 
 def _shorten(detail: View) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 import polars as pl
 
-from burstline.events import Event
+from burstline.events import Event, Storyline
 
 if TYPE_CHECKING:
     from burstline.sources import Stream
@@ -17,6 +17,10 @@ _SCALARS = {str: pl.String(), int: pl.Int64(), float: pl.Float64(), bool: pl.Boo
 
 def event_table(events: list[Event], timezone: str) -> pl.DataFrame:
     return column(events, Event, timezone).struct.unnest()
+
+
+def storyline_table(storylines: list[Storyline], timezone: str) -> pl.DataFrame:
+    return column(storylines, Storyline, timezone).struct.unnest()
 
 
 def with_carried(posts: pl.DataFrame, carried: pl.DataFrame) -> pl.DataFrame:

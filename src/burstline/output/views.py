@@ -11,7 +11,7 @@ import numpy as np
 from burstline.describe.headline import most_central
 from burstline.describe.naming import wording_keys
 from burstline.describe.sample import SAMPLE
-from burstline.events import Event
+from burstline.events import Event, Storyline
 from burstline.kernels.arrays import Array
 from burstline.methods import METHODS
 from burstline.posts import DAY, HOUR, MINUTE, SECOND, Posts, microseconds, moment
@@ -89,6 +89,11 @@ def summary(
 
 def event_view(event: Event) -> View:
     view: View = _plain(event)
+    return view
+
+
+def storyline_view(storyline: Storyline) -> View:
+    view: View = _plain(storyline)
     return view
 
 

@@ -7,11 +7,13 @@ from typing import NamedTuple, cast
 
 from burstline.describe.background import Background
 from burstline.describe.events import describe
+from burstline.describe.linking import Linker
+from burstline.describe.signatures import signatures
 from burstline.detectors.contract import Placement, StreamingDetector
 from burstline.detectors.driver import Job, WindowDriver, driver_for
 from burstline.detectors.windows import Period, cut_periods
 from burstline.events import Event
-from burstline.findings import Found
+from burstline.findings import Described, Found
 from burstline.methods import METHODS
 from burstline.run.feed import BATCH, feed
 from burstline.settings import Settings
@@ -48,11 +50,18 @@ def find_in_periods(
         for batch in period:
             background.add(batch())
     job = Job(periods, posts, mapper, shelf, partial(_describe, settings, shelf.share(background)))
-    return Replay(*cast(WindowDriver, driver_for(settings)).search(job))
+    windows, notes = cast(WindowDriver, driver_for(settings)).search(job)
+    return Replay(_linked(windows), notes)
 
 
-def _describe(settings: Settings, background: Handle[Background], found: Found) -> list[Event]:
-    return describe(found, settings, background())
+def _describe(settings: Settings, background: Handle[Background], found: Found) -> Described:
+    return Described(describe(found, settings, background()), signatures(found))
+
+
+def _linked(parts: list[Described]) -> list[Event]:
+    """Events close out of order, so they get their storylines once all are there."""
+    events = [event for part in parts for event in part.events]
+    return Linker().link(events, [signature for part in parts for signature in part.signatures])
 
 
 def replay(
@@ -63,6 +72,7 @@ def replay(
 ) -> Replay:
     """`observe` gets the words of each batch, once the detector has taken it."""
     placements, background = [], Background(settings.lang)
+    described = partial(_describe, settings, lambda: background)
 
     def follow(reader: Executor) -> Iterator[Callable[[], Found]]:
         done, early = 0, partial(ahead, reader, lead=_LEAD)
@@ -78,8 +88,5 @@ def replay(
 
     # Only the detector must go post by post. One helper reads before it, and another describes after it.
     with threads(1) as reader, threads(1) as describer:
-        described = through(
-            describer, lambda found: describe(found(), settings, background), follow(reader), lead=_LEAD
-        )
-        events = [event for some in described for event in some]
-    return Replay(events + describe(detector.finish(), settings, background), detector.notes(), placements)
+        parts = list(through(describer, lambda found: described(found()), follow(reader), lead=_LEAD))
+    return Replay(_linked([*parts, described(detector.finish())]), detector.notes(), placements)

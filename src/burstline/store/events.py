@@ -8,7 +8,7 @@ from datetime import datetime
 import msgspec
 import polars as pl
 
-from burstline.events import Event, News, updates
+from burstline.events import Event, News, updates, with_storyline
 from burstline.posts import TIME, microseconds
 from burstline.store import developments
 from burstline.store.database import differences, listed
@@ -22,7 +22,7 @@ _NEXT_REVISION = f"{_REVISION} + 1"
 
 def read_event(body: bytes) -> Event:
     """An event from its `body` column. Its `post_ids` are empty, as are those of its developments."""
-    return _DECODER.decode(body)
+    return with_storyline(_DECODER.decode(body))
 
 
 def is_known(db: sqlite3.Connection, event_id: str) -> bool:

@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
+
 from burstline.store.schema import DEVELOPMENT_POSTS, FOR_NOTICES, REPLAYED, VERSION
 from burstline.system.atomic import explaining
 
@@ -16,6 +18,12 @@ def _to_2(db: sqlite3.Connection) -> None:
         db.execute(statement)
     db.execute("CREATE TABLE carried_columns (number INTEGER PRIMARY KEY, empty BLOB NOT NULL)")
     db.execute("INSERT INTO state VALUES ('may be stuck', CAST('true' AS BLOB))")  # its clock never went back
+    # Each chain of `follows` becomes a storyline.
+    lines: dict[str, str] = {}
+    for name, body in db.execute("SELECT id, body FROM events ORDER BY detected_at, rowid").fetchall():
+        event = msgspec.json.decode(body)
+        event["storyline"] = lines[name] = lines.get(event["follows"], name)
+        db.execute("UPDATE events SET body = ? WHERE id = ?", [msgspec.json.encode(event), name])
 
 
 # By the version that each starts from. A step must not commit, as `executescript` would.

@@ -43,6 +43,8 @@ def create(path: Path, token: str | None, is_closing: Callable[[], bool]) -> ASG
         route("/api/events/{id}", site.detail),
         route("/api/events/{id}/posts", site.posts),
         route("/api/events/{id}/posts.csv", site.download),
+        route("/api/storylines", site.storylines),
+        route("/api/storylines/{id}", site.storyline),
         route("/feed.atom", site.feed),
         route("/healthz", site.health),
         route("/metrics", site.metrics),
@@ -90,6 +92,15 @@ class _Site:
         files.write_csv(events.post_table(store.db, [event], store.timezone), file)
         attached = {"Content-Disposition": 'attachment; filename="posts.csv"'}
         return Response(file.getvalue(), 200, attached, "text/csv")
+
+    def storylines(self, request: Request, store: Store) -> Response:
+        lines, total = self._catalogue.storylines(store, *parameters.paging(request.query_params))
+        return JSONResponse({"storylines": [stored.storyline(store, ids) for ids in lines], "total": total})
+
+    def storyline(self, request: Request, store: Store) -> Response:
+        if ids := self._catalogue.among(store, "storyline", [request.path_params["id"]]):
+            return JSONResponse(stored.storyline(store, ids))
+        raise HTTPException(404, "There is no storyline with this id. /api/storylines lists them.")
 
     def feed(self, request: Request, store: Store) -> Response:
         ids, _ = self._catalogue.search(store, Query(limit=_FEED_ENTRIES, sort="detection"))

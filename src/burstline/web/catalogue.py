@@ -12,7 +12,7 @@ from burstline.text.folding import folded
 from burstline.wording import unescaped
 
 _COLUMNS = pl.Schema(
-    dict.fromkeys(("id", "status", "follows", "words"), pl.String())
+    dict.fromkeys(("id", "status", "storyline", "topic", "words"), pl.String())
     | dict.fromkeys(("start", "end", "detected_at"), pl.Int64())
     | {"score": pl.Float64()}
 )
@@ -31,6 +31,7 @@ class Query:
     sort: str = "rank"
     status: str = EVENT
     text: str = ""
+    storyline: str = ""
     since: int | None = None
     until: int | None = None
 
@@ -45,6 +46,8 @@ class Catalogue:
     def search(self, store: Store, query: Query) -> tuple[list[str], int]:
         """A page of ids, and how many events match."""
         tests = [pl.col("status") == query.status]
+        if query.storyline:
+            tests.append(pl.col("storyline") == query.storyline)
         if query.since is not None:
             tests.append(pl.col("end") >= query.since)
         if query.until is not None:
@@ -63,9 +66,16 @@ class Catalogue:
         skipped = query.offset - int((leading < leading[query.offset]).sum())
         return near.sort(first, *rest, "id")["id"].slice(skipped, query.limit).to_list(), len(keys)
 
-    def followers(self, store: Store, ids: list[str]) -> list[str]:
-        """The events that directly follow any of these."""
-        return self.current(store).filter(pl.col("follows").is_in(ids))["id"].to_list()
+    def among(self, store: Store, column: str, values: list[str]) -> list[str]:
+        """The events that have one of these values as their `storyline` or `topic`, in order of start."""
+        found = self.current(store).filter(pl.col(column).is_in(values), status=EVENT)
+        return found.sort("start", "id")["id"].to_list()
+
+    def storylines(self, store: Store, limit: int, offset: int) -> tuple[list[list[str]], int]:
+        """A page of storylines, each as its events, ranked as by `storylines_of`; and their total."""
+        lines = self.current(store).filter(status=EVENT).group_by("storyline")
+        ranked = lines.agg("id", pl.col("start").min(), -pl.col("score").pow(2).sum())
+        return ranked.sort("score", "start", "storyline")["id"].slice(offset, limit).to_list(), len(ranked)
 
     def current(self, store: Store) -> pl.DataFrame:
         with self._lock:
@@ -86,4 +96,4 @@ def _row(event: Event) -> tuple[object, ...]:
     quoted = map(unescaped, dict.fromkeys((event.headline, event.first_post, *headlines)))
     words = " ".join([*quoted, *event.segments, *event.hashtags, title])
     times = map(microseconds, (event.start, event.end, event.detected_at))
-    return event.id, event.status, event.follows, folded(words), *times, event.score
+    return event.id, event.status, event.storyline, event.topic, folded(words), *times, event.score

@@ -15,7 +15,7 @@ from burstline.web.catalogue import SORTS, Query
 _PAGE, _LARGEST_PAGE = 50, 1000
 _LONGEST_SEARCH = 200  # characters
 _PAGING = ("limit", "offset")
-_FILTERS = ("sort", "status", "q", "since", "until")
+_FILTERS = ("sort", "status", "q", "storyline", "since", "until")
 
 
 def query(given: Mapping[str, str], timezone: str) -> Query:
@@ -28,6 +28,7 @@ def query(given: Mapping[str, str], timezone: str) -> Query:
         sort=_choice(given, "sort", SORTS),
         status=_choice(given, "status", (EVENT, ONGOING)),
         text=text,
+        storyline=given.get("storyline", ""),
         since=_time(given, "since", timezone),
         until=_time(given, "until", timezone),
     )

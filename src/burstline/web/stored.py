@@ -1,8 +1,8 @@
 """The page's views, built from a store."""
 
-from functools import partial
 from urllib.parse import quote
 
+from burstline.describe.storylines import storyline_of
 from burstline.events import EVENT, Event
 from burstline.output import storylines, views
 from burstline.output.views import View, Volume
@@ -41,16 +41,24 @@ def detail(store: Store, catalogue: Catalogue, event_id: str) -> View:
     [(event, revision)] = events.named(store.db, [event_id])
     start, end = map(microseconds, (event.start, max(event.end, event.detected_at)))
     margin = (end - start) // 2 + HOUR
+    kin = (
+        ("storyline", [event.storyline]) if event.status == EVENT else ("topic", [event.id, *event.absorbed])
+    )
+    earlier, later = storylines.beside(event, catalogue.among(store, *kin))
     view = views.detail(
         event,
         reading.sample(store.db, event, _SAMPLE),
         _volume(store, start - margin, end + margin, _BINS_AROUND_EVENT),
-        storylines.earlier(event, partial(_survivor, store)),
-        storylines.later(event, partial(_followers, store, catalogue)),
+        _named(store, earlier),
+        _named(store, later),
         f"api/events/{quote(event.id, safe='')}/posts.csv",
     )
     view["event"]["revision"] = revision
     return view
+
+
+def storyline(store: Store, event_ids: list[str]) -> View:
+    return views.storyline_view(storyline_of(_named(store, event_ids)))
 
 
 def _volume(store: Store, first: int, last: int, bins: int) -> Volume:
@@ -58,10 +66,5 @@ def _volume(store: Store, first: int, last: int, bins: int) -> Volume:
     return Volume(start, step, reading.volume(store.db, start, step, len(empty)))
 
 
-def _survivor(store: Store, event_id: str) -> Event | None:
-    found = events.survivor(store.db, event_id)
-    return None if found is None else events.get(store.db, found)
-
-
-def _followers(store: Store, catalogue: Catalogue, ids: list[str]) -> list[Event]:
-    return [event for event, _ in events.named(store.db, catalogue.followers(store, ids))]
+def _named(store: Store, ids: list[str]) -> list[Event]:
+    return [event for event, _ in events.named(store.db, ids)]

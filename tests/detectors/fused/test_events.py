@@ -75,7 +75,7 @@ def test_a_fresh_burst_after_a_quiet_spell_follows_the_first():
     assert first.end < at(2) < second.start
 
 
-def test_a_storyline_is_still_found_after_months():
+def test_a_recurring_event_is_still_found_after_months():
     """The history and the clock of the index wrap round, and closed stories pile up under the same terms."""
     starts = [at(2 + 9 * i, 12) for i in range(20)]
     parts = (event(start, 40, script=QUAKE, seed=i) for i, start in enumerate(starts))

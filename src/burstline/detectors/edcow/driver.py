@@ -8,8 +8,7 @@ from burstline.detectors.driver import Describe, Job, WindowDriver
 from burstline.detectors.edcow.method import detect_window
 from burstline.detectors.windowed import Windowed, read_again
 from burstline.detectors.windows import BATCH, Period, Span, spans, whole
-from burstline.events import Event
-from burstline.findings import Found
+from burstline.findings import Described, Found
 from burstline.posts import Posts
 from burstline.settings import zone
 from burstline.system.progress import reported
@@ -22,18 +21,18 @@ class EdcowDriver(WindowDriver):
     def detector(self) -> Windowed:
         return Windowed(_LiveEdcow(), self.settings)
 
-    def search(self, job: Job) -> tuple[list[Event], list[str]]:
+    def search(self, job: Job) -> tuple[list[Described], list[str]]:
         found = reported(job.mapper(partial(self._test, job.describe), job.periods()), "Finding events")
-        events = [event for some in found for event in some]
-        return events, [] if events else [_MISSED]
+        windows = [window for some in found for window in some]
+        return windows, [] if any(window.events for window in windows) else [_MISSED]
 
-    def _test(self, describe: Describe, period: Period) -> list[Event]:
-        posts, reader, events = whole(period), WordReader(self.settings.lang, stems=False), []
+    def _test(self, describe: Describe, period: Period) -> list[Described]:
+        posts, reader, found = whole(period), WordReader(self.settings.lang, stems=False), []
         for span in spans(posts, self.settings.window_length, zone(self.settings.timezone)):
             window = posts[span.first : span.stop]
             batches = (reader.read(batch["text"], batch["lang"]) for batch in window.iter_slices(BATCH))
-            events += describe(detect_window(window, batches, span))
-        return events
+            found.append(describe(detect_window(window, batches, span)))
+        return found
 
 
 class _LiveEdcow:

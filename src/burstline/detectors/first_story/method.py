@@ -13,7 +13,7 @@ from burstline.detectors.first_story.neighbours import MEMORY, Index, search
 from burstline.detectors.first_story.threads import Threads, link
 from burstline.detectors.first_story.vectors import Frequencies, Vectors, weigh
 from burstline.events import Features
-from burstline.findings import NOTHING, Finding, Found, event_id
+from burstline.findings import NOTHING, OPENING, Finding, Found, Opening, event_id
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import hash_texts
 from burstline.posts import DAY, MICROSECOND, Posts
@@ -156,5 +156,7 @@ class FirstStory:
         for i, key in zip(grown.tolist(), keys.tolist(), strict=True):
             due = int(self._candidates["due"][rows[i]])
             features = Features(strength=float(sizes[i]) if self._by_size else None)
-            findings.append(Finding(event_id(key, due), due, members.of(i), features))
+            name, own = event_id(key, due), members.of(i)
+            opening = Opening(name, due, own[: min(self._min_size, OPENING)].tolist())
+            findings.append(Finding(name, due, own, features, openings=[opening]))
         return Found(findings, members.posts)

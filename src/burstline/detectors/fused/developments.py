@@ -59,6 +59,7 @@ class Surge(msgspec.Struct):
     unit: float = 1.0  # the posts that counted as one
     in_crowd: bool = False  # its story was busy, yet only one of many in the stream
     is_told: bool = False  # it is the burst of an event beside the story
+    opening: list[int] = []  # some of the posts that it had when it was found, once they have been looked up
 
 
 class Search(msgspec.Struct):

@@ -167,7 +167,7 @@ def _keep_up(memory: Memory, slot: int, post: _Post, is_due: bool, tuning: Tunin
             set_keys(memory, slot, key_terms(memory, slot, BACKGROUND))
         if story["status"] == RITUAL and burst["posts"] > RITUAL_SIZE * burst["usual"]:
             story["status"], story["since"], burst["usual"] = EVENT, post.number, 0
-            entry = note(out, REPORTED, story, burst["follows"], post.row, tuning)
+            entry = note(out, REPORTED, story, -1, post.row, tuning)
             entry["onset"], entry["evidence"], entry["rate"] = (
                 burst["onset"],
                 burst["evidence"],

@@ -12,7 +12,7 @@ from burstline.kernels.arrays import Array
 from burstline.kernels.compiled import inner
 
 # Kinds of note.
-REPORTED = 0  # `story` is now an event, which follows the story `other` unless that is -1
+REPORTED = 0  # `story` is now an event
 ONGOING = 1  # `story` is now a topic
 GROWN = 2  # an event or topic gained a post
 MERGED = 3  # `story` is now part of `other`

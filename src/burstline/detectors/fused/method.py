@@ -17,7 +17,7 @@ from burstline.detectors.fused.follow import Batch, follow
 from burstline.detectors.fused.journal import ABSORBED, DEVELOPED, GROWN, MERGED, REPORTED, Journal
 from burstline.detectors.fused.memory.state import Memory
 from burstline.detectors.fused.memory.terms import terms_of
-from burstline.detectors.fused.reports import Report, Reports
+from burstline.detectors.fused.reports import Detection, Report, Reports
 from burstline.detectors.fused.telling import Story, findings_of, stories_of
 from burstline.detectors.fused.tuning import WARM_UP, Tuning
 from burstline.findings import NOTHING, Finding, Found, event_id
@@ -81,7 +81,11 @@ class Fused:
     def changes(self, *, new_only: bool = False) -> Found:
         if not new_only:
             self._mark_blanked()
-        return self._tell(lambda report: not (new_only and report.told), self._now())()
+        now, reports = self._now(), self._progress.reports.open.values()
+        if new_only and all(r.told and (r.closes > now or not r.changed) for r in reports):
+            return self._tell(lambda _: False, now)()
+        # A topic's events are found only as it is told, and they may have come before the new ones.
+        return self._tell(lambda r: not (new_only and r.told and r.rate is not None), now)()
 
     def closed(self) -> Callable[[], Found]:
         self._mark_blanked()
@@ -169,16 +173,17 @@ class Fused:
                 part.merge(merges[passed:before])
                 passed, [gone] = before, stories_of(part.members(np.array([story])))
                 gone.search(reports.open[story], self._tuning, before=post)
-                reports.merge(story, other)
+                reports.merge(story, other, time)
             else:
                 name = event_id(key, time)
                 if kind == REPORTED:
                     report = Report(
                         name, time, story, onset, post, evidence, rate, Search(post, post), [burst]
                     )
+                    report.detections.append(Detection(name, time, burst))
                 else:
                     report = Report(name, time, story, 0, post, evidence, None, Search(-1, -1))
-                reports.begin(report, other)
+                reports.begin(report)
         self._archive.merge(merges)
         reports.grow(notes[kinds == GROWN], merges)
         return merges

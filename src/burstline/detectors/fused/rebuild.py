@@ -69,7 +69,7 @@ class Rebuilt(Fused):
             report = Report(event.id, microseconds(event.detected_at), 0, 0, 0, 0.0, rate, Search(0, 0))
             if (carried := reports.get(event.id)) and carried.rate and rate is not None:
                 report.evidence, report.rate = carried.evidence, carried.rate
-            report.absorbed, report.follows = event.absorbed, event.follows
+            report.absorbed = event.absorbed
             report.told, report.changed = True, False
             known.append(Known(report, pl.Series(event.post_ids)))
         return known
@@ -139,7 +139,7 @@ class Rebuilt(Fused):
         report.search, report.surges = Search(number, number), []
         if report.rate is not None:
             report.rate, report.kept = max(report.rate, 1 / _NEVER), (int(numbers[0]), int(numbers[-1]))
-        progress.reports.open[number], progress.reports.names[number] = report, report.id
+        progress.reports.open[number] = report
 
     def _silence(self, found: dict[int, Report], number: int, with_stand_ins: set[int]) -> None:
         """Turn the replay's own events into rituals, and keep its topics without what burst against them."""

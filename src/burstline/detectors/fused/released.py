@@ -34,7 +34,6 @@ class _Report(msgspec.Struct):
     stop: int
     evidence: float
     rate: float | None
-    follows: str | None
     absorbed: list[str]
     told: bool
     changed: bool
@@ -65,7 +64,7 @@ class Released:
             ids = own.filter(pl.col("number").is_between(old.first, old.stop, "left"))["id"]
             name, search = event_id(old.key, old.detected_at), Search(0, 0)
             report = Report(name, old.detected_at, 0, 0, 0, old.evidence, old.rate, search)
-            report.follows, report.absorbed = old.follows, old.absorbed
+            report.absorbed = old.absorbed
             report.told, report.changed = old.told, old.changed
             known.append(Known(report, ids))
         return known

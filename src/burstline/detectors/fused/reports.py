@@ -10,7 +10,14 @@ from burstline.detectors.fused.developments import Search, Surge
 from burstline.findings import Finding
 from burstline.kernels.arrays import Array
 
-_NAMES_KEPT = 4096  # of closed events, for those that follow them
+
+class Detection(msgspec.Struct):
+    """The moment at which a story became an event."""
+
+    id: str
+    time: int
+    burst: Surge
+    absorbed_at: int | None = None
 
 
 class Report(msgspec.Struct):
@@ -23,7 +30,7 @@ class Report(msgspec.Struct):
     rate: float | None  # the usual share of posts like its own; None for a topic
     search: Search
     surges: list[Surge] = []  # its bursts, and those of the stories that it has absorbed
-    follows: str | None = None
+    detections: list[Detection] = []  # its own, and those of the events that it has absorbed
     sameness: float = 0.0
     closes: float = 0.0  # hours since the stream began
     absorbed: list[str] = []
@@ -40,11 +47,14 @@ class Report(msgspec.Struct):
         begin, stop = np.searchsorted(numbers, (self.kept[0], self.kept[1] + 1))
         return replace(finding, members=np.union1d(finding.members, rows[begin:stop]))
 
-    def absorb(self, other: "Report") -> None:
+    def absorb(self, other: "Report", time: int) -> None:
         if ends := [*(self.kept or ()), *(other.kept or ())]:
             self.kept = min(ends), max(ends)
         self.absorbed += [other.id, *other.absorbed]
-        self.follows = None if self.follows in self.absorbed else self.follows
+        for detection in other.detections:
+            detection.absorbed_at = detection.absorbed_at or time
+        self.detections += other.detections
+        self.told, self.changed = False, True  # the storylines of later events depend on this
         self.evidence = max(self.evidence, other.evidence)
         self.surges += other.surges
         self.onset = min(self.onset, other.onset)
@@ -52,22 +62,17 @@ class Report(msgspec.Struct):
 
 class Reports(msgspec.Struct):
     open: dict[int, Report] = {}  # by story
-    names: dict[int, str] = {}  # the ids of recent events, open or not
 
-    def begin(self, report: Report, predecessor: int) -> None:
-        report.follows = self.names.get(predecessor)
+    def begin(self, report: Report) -> None:
         # Some posts of an event go to a topic, and would burst there too.
         told = [msgspec.structs.replace(surge, is_told=True) for surge in report.surges]
         for topic in self.open.values():
             if topic.rate is None:
                 topic.surges += told
-        self.open[report.story], self.names[report.story] = report, report.id
-        if len(self.names) > _NAMES_KEPT:
-            del self.names[next(iter(self.names))]
+        self.open[report.story] = report
 
-    def merge(self, story: int, into: int) -> None:
-        self.open[into].absorb(self.open.pop(story))
-        self.names[story] = self.open[into].id
+    def merge(self, story: int, into: int, time: int) -> None:
+        self.open[into].absorb(self.open.pop(story), time)
 
     def grow(self, notes: Array, merges: Array) -> None:
         stories = after_merges(notes["story"], merges)[::-1]

@@ -1,4 +1,4 @@
-"""Comparing a burst with the earlier ones: is it a ritual, and does it follow an event?"""
+"""Comparing a burst with the earlier ones: is it a ritual?"""
 
 from burstline.detectors.fused.bursts import Burst
 from burstline.detectors.fused.memory.state import Memory
@@ -20,14 +20,12 @@ _WEEK = 7  # days
 @inner
 def record_burst(memory: Memory, slot: int, burst: Burst, keys: int, now: float) -> None:
     """Remember a story's burst, whose key terms are in the room, with what came before it."""
-    count, usual, follows, echoes = memory.burst_count[0], 0, -1, 0
+    count, usual, echoes = memory.burst_count[0], 0, 0
     for earlier in range(count - 1, max(count - KEPT_BURSTS, 0) - 1, -1):
         other = memory.bursts[earlier % KEPT_BURSTS]
         lag = now - other["hour"]
         if lag > KEPT_DAYS * DAY + RITUAL_MARGIN:
             break
-        if follows < 0 and not other["usual"] and _is_alike(memory.room.keys[:keys], other["keys"]):
-            follows = other["story"]
         days = round(lag / DAY)
         if (
             days
@@ -39,7 +37,7 @@ def record_burst(memory: Memory, slot: int, burst: Burst, keys: int, now: float)
     row = memory.stories.facts[slot]["burst"] = count % KEPT_BURSTS
     own = memory.bursts[row]
     own["story"], own["hour"], own["posts"] = memory.stories.facts[slot]["number"], now, burst.observed
-    own["usual"], own["follows"] = usual if _has_rhythm(echoes) else 0, follows
+    own["usual"] = usual if _has_rhythm(echoes) else 0
     own["onset"], own["evidence"], own["rate"] = burst.onset, burst.evidence, burst.rate
     set_keys(memory, slot, keys)
     memory.burst_count[0] += 1

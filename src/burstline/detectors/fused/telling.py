@@ -14,7 +14,7 @@ from burstline.detectors.fused.reports import Report
 from burstline.detectors.fused.tuning import KEPT_USES, Tuning
 from burstline.detectors.fused.turns import turns_of
 from burstline.events import ONGOING, Features
-from burstline.findings import Finding, event_id
+from burstline.findings import OPENING, Finding, Opening, event_id
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import hash_texts
 from burstline.posts import SECOND
@@ -44,6 +44,25 @@ class Story:
         stop = np.searchsorted(self.thread.numbers, before)
         thread = Thread._make(part[:stop] for part in self.thread)
         report.surges += search(thread, report.search, report.rate is None, tuning)
+        # A merge would hide when each post came to its story, so these are looked up before any.
+        for detection in report.detections:
+            detection.burst.opening = detection.burst.opening or self._opening(detection.burst, False)
+        for surge in report.surges if report.rate is None else ():
+            if not (surge.opening or surge.is_told):
+                surge.opening = self._opening(surge, True)
+
+    def _opening(self, surge: Surge, in_topic: bool) -> list[int]:
+        """The last posts of a burst, up to the one at which it was found. A topic has other talk between."""
+        first, last = np.searchsorted(self.numbers, (surge.onset, surge.detected))
+        rows = np.arange(max(first, last - 8 * OPENING), last)
+        rows = rows[self._joined[rows] <= surge.detected]
+        if in_topic:
+            leading = [mark >> 1 for mark in surge.marks if mark]
+            rows = rows[np.isin(self._marks[rows] >> 1, leading).any(axis=1)]
+        return [*self.numbers[rows[1 - OPENING :]].tolist(), surge.detected]
+
+    def opening_rows(self, surge: Surge) -> list[int]:
+        return list(self.rows[np.searchsorted(self.numbers, surge.opening)].tolist())
 
     def turns(self, report: Report) -> list[tuple[Surge, list[Finding]]]:
         """Each turn's first surge, and a finding for each of its surges. They have no ids of their own."""
@@ -103,7 +122,10 @@ def _of_event(report: Report, rate: float, story: Story) -> Finding:
         story.rows[begin:stop],
         Features(evidence=evidence, expected=rate * elapsed[stop - begin - 1], sameness=report.sameness),
         absorbed=tuple(report.absorbed),
-        follows=report.follows,
+        openings=[
+            Opening(one.id, one.time, story.opening_rows(one.burst), one.absorbed_at)
+            for one in report.detections
+        ],
         developments=_in_order(developments),
     )
 
@@ -117,7 +139,9 @@ def _of_topic(report: Report, story: Story) -> list[Finding]:
     turns = story.turns(report)
     events, crowded = [], []
     for (surge, (first, *later)), key in zip(turns, story.keys([surge for surge, _ in turns]), strict=True):
-        first = replace(first, id=event_id(key, first.detected_at))
+        name = event_id(key, first.detected_at)
+        opening = Opening(name, first.detected_at, story.opening_rows(surge))
+        first = replace(first, id=name, openings=[opening])
         if surge.in_crowd:
             crowded += [first, *later]
         else:
@@ -139,7 +163,7 @@ def _of_topic(report: Report, story: Story) -> list[Finding]:
             state := (ends[0], ends[1], len(event.members) + len(event.developments))
         ):
             report.offspring[event.id] = state
-            found.append(replace(event, follows=report.id))
+            found.append(replace(event, topic=report.id))
     return found
 
 

@@ -10,7 +10,7 @@ from burstline.detectors.twevent.statistics import Past, survey
 from burstline.detectors.twevent.window import between
 from burstline.detectors.windowed import Windowed
 from burstline.detectors.windows import Period, spans, whole
-from burstline.events import Event
+from burstline.findings import Described
 from burstline.system.progress import reported
 from burstline.system.shelf import Handle, Shelf
 from burstline.text.phrase_model import PhraseModel
@@ -26,13 +26,13 @@ class TweventDriver(WindowDriver):
     def detector(self) -> Windowed:
         return Windowed(LiveTwevent(self.parameters, Past(self.parameters)), self.settings)
 
-    def search(self, job: Job) -> tuple[list[Event], list[str]]:
+    def search(self, job: Job) -> tuple[list[Described], list[str]]:
         model, usage, tickets = survey(job, self.parameters)
         test = partial(self._test, job.shelf, job.describe, model, usage)
         work = ((period, [tickets.popleft() for _ in period]) for period in job.periods())
         found = list(reported(job.mapper(test, work), "Finding events"))
-        events = [event for some, _ in found for event in some]
-        return events, _notes(job.posts, sum(windows for _, windows in found), bool(events))
+        windows = [window for some in found for window in some]
+        return windows, _notes(job.posts, len(windows), any(window.events for window in windows))
 
     def _test(
         self,
@@ -41,16 +41,15 @@ class TweventDriver(WindowDriver):
         model: Handle[PhraseModel],
         usage: Handle[Usage],
         part: tuple[Period, list[int]],
-    ) -> tuple[list[Event], int]:
-        """The events of a period, and how many windows it has."""
+    ) -> list[Described]:
+        """The events of each of a period's windows."""
         period, tickets = part
-        posts, parameters, events = whole(period), self.parameters, []
+        posts, parameters, found = whole(period), self.parameters, []
         segmented = [shelf.take(ticket) for ticket in tickets]
-        windows = list(spans(posts, parameters.window, parameters.zone))
-        for span in windows:
+        for span in spans(posts, parameters.window, parameters.zone):
             window = posts[span.first : span.stop], between(segmented, span.first, span.stop)
-            events += describe(detect_window(*window, span, model(), usage(), parameters))
-        return events, len(windows)
+            found.append(describe(detect_window(*window, span, model(), usage(), parameters)))
+        return found
 
 
 class UnigramDriver(TweventDriver):

@@ -52,6 +52,7 @@ function storyline({ event, earlier, later }) {
       other === event ? el("b", {}, "This event") : el("a", { href: eventAddress(other), dir: "auto" }, headline(other)),
     );
   const inOrder = (events) => events.toSorted((a, b) => seconds(a.start) - seconds(b.start));
+  if (event.status === "ongoing") return section("Its first events", el("ol.storyline", {}, inOrder(later).map(step)));
   return section("Storyline", el("ol.storyline", {}, [...inOrder(earlier), event, ...inOrder(later)].map(step)));
 }
 

@@ -14,10 +14,12 @@ import polars as pl
 
 from burstline.describe.background import Background
 from burstline.describe.events import describe
+from burstline.describe.linking import Linker
+from burstline.describe.signatures import signatures
 from burstline.detectors.contract import State, StreamingDetector
 from burstline.detectors.driver import driver_for
 from burstline.errors import BurstlineError
-from burstline.events import ONGOING, Event
+from burstline.events import ONGOING, Event, with_storyline
 from burstline.findings import NOTHING, Found
 from burstline.methods import DEFAULT_METHOD, METHODS
 from burstline.posts import MINUTE, Posts, moment
@@ -67,7 +69,7 @@ class Detector:
         self._copy: StreamingDetector | None = None  # from before a leap that may prove wrong
         self._abandoned: list[StreamingDetector] = []  # left ahead by the clock, with findings still owed
         self._background, self._copy_background = (Background(self.settings.lang) for _ in range(2))
-        self._edits = Edits()
+        self._edits, self._linker = Edits(), Linker()
         self._owed: list[Event] = []  # described before it was loaded, and not yet returned
 
     def update(self, posts: Update) -> list[Event]:
@@ -191,6 +193,7 @@ class Detector:
             self._edits.keep_only(self.held_ids())
         state |= self._edits.save()
         state["owed"] = np.frombuffer(msgspec.json.encode(self._owed), np.uint8)
+        state["storylines"] = np.frombuffer(self._linker.save(), np.uint8)
         snapshot.write(_place(path), facts, state)
 
     @classmethod
@@ -211,7 +214,8 @@ class Detector:
 
     def take_over(self, events: Iterable[Event] | None) -> bool:
         """End an upgrade, as `Driver.take_over` does."""
-        return driver_for(self.settings).take_over(self._detector, events)
+        kept = None if events is None else map(self._linker.keep, events)
+        return driver_for(self.settings).take_over(self._detector, kept)
 
     @classmethod
     def _read(cls, path: str | PathLike[str] | BinaryIO) -> "Detector":
@@ -231,7 +235,10 @@ class Detector:
             loaded._arrivals.restore(state)
             loaded._edits.restore(state)
             loaded._reader.history[:] = np.asarray(state["languages"])
-            loaded._owed = msgspec.json.decode(np.asarray(state["owed"]).tobytes(), type=list[Event])
+            owed = msgspec.json.decode(np.asarray(state["owed"]).tobytes(), type=list[Event])
+            loaded._owed = list(map(with_storyline, owed))
+            if "storylines" in state:
+                loaded._linker.restore(np.asarray(state["storylines"]).tobytes())
         return loaded
 
     def _take_settled(self) -> bool:
@@ -264,7 +271,8 @@ class Detector:
 
     def _described(self, found: Found) -> list[Event]:
         edited = found._replace(posts=self._edits.applied(found.posts))
-        return describe(edited, self.settings, self._background)
+        events = describe(edited, self.settings, self._background)
+        return self._linker.link(events, signatures(edited, known=self._linker.places))
 
     def _take(self, posts: Posts) -> None:
         posts = self._edits.applied(posts)

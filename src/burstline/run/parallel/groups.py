@@ -127,8 +127,15 @@ def _named(event: Event, group: str | None) -> Event:
     def own(name: str) -> str:
         return sha256(f"{name} {(group or '').lower()}".encode()).hexdigest()[: len(name)]
 
-    absorbed, follows = list(map(own, event.absorbed)), event.follows and own(event.follows)
-    return replace(event, id=own(event.id), absorbed=absorbed, follows=follows, group=group)
+    return replace(
+        event,
+        id=own(event.id),
+        absorbed=list(map(own, event.absorbed)),
+        topic=event.topic and own(event.topic),
+        storyline=own(event.storyline),
+        follows=event.follows and own(event.follows),
+        group=group,
+    )
 
 
 def _listed(names: list[str | None]) -> str:

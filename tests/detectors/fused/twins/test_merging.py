@@ -35,8 +35,8 @@ def test_a_burst_is_a_ritual_if_it_has_a_rhythm(seed):
         memory.stories.facts[1]["number"], memory.room.keys[: len(keys)] = number, keys
         rituals.record_burst(memory, 1, Burst(20.0, 0, posts, 1.0, 0.01), len(keys), now)
 
-        usual, follows = naive.precedents(earlier, keys, now)
-        assert memory.bursts[["usual", "follows"]][number].tolist() == (usual, follows)
+        usual = naive.usual_posts(earlier, keys, now)
+        assert memory.bursts["usual"][number] == usual
         earlier.append(
             {"story": number, "hour": now, "posts": posts, "usual": usual, "keys": keys, "terms": centroid}
         )

@@ -19,7 +19,6 @@ BURST = np.dtype(
         ("hour", np.float64),  # when it was found
         ("posts", np.int64),  # so far
         ("usual", np.int64),  # of a ritual: the posts that it had before
-        ("follows", np.int64),  # the story of an earlier event like it, or -1
         ("onset", np.int64),  # these three are those of `Burst`
         ("evidence", np.float64),
         ("rate", np.float64),
