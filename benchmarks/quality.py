@@ -2,8 +2,8 @@
 
 python -m benchmarks.quality [--data FOLDER] [--referees FOLDER] [PART]...
 
-The data folder has `streams/` and `happenings/`. The referees are `score.py`, for labelled posts, and
-`score_news.py`, for known happenings. Each run's events are left in build/quality/, to be read.
+The data folder has `streams/`, `happenings/` and `wikipedia/`. The referees are `score.py`, for labelled
+posts, and `score_news.py`, for known happenings. Each run's events are left in build/quality/, to be read.
 """
 
 import json
@@ -19,6 +19,7 @@ import click
 import polars as pl
 
 import burstline
+from benchmarks.editors import agreement, listed
 from benchmarks.mixtures import MATCH, among_titles, background, firehose
 from benchmarks.streams import ROOT, SOURCES
 
@@ -32,6 +33,8 @@ _NEWS_SCORES = (
     "found",
     "dated",
     "told",
+    "prominent",
+    "vague",
     "delay",
     "repeats",
     "joined",
@@ -43,6 +46,13 @@ _NEWS_SCORES = (
 _FILING = re.compile(
     r"^REG\b|net asset value|\bform 8\b|own shares|voting rights|holding\(s\)|PDMR", re.IGNORECASE
 )
+
+_CURRENT_EVENTS = {
+    "london-march": "current-events-2010-2025",
+    "newswire-2011": "current-events-2010-2025",
+    "congress-2020": "current-events",
+    "reddit-2013": "current-events",
+}
 
 Row = dict[str, Any]
 
@@ -90,7 +100,7 @@ def _with_pooled(rows: list[Row]) -> list[Row]:
     known, found = pl.col("happenings"), pl.col("happenings") * pl.col("found")
     pooled = (
         known.sum(),
-        (pl.col("found", "dated", "told") * known).sum() / known.sum(),
+        (pl.col("found", "dated", "told", "prominent") * known).sum() / known.sum(),
         (pl.col("repeats") * found).sum() / found.sum(),
     )
     by_use = table.group_by("use").agg(pooled).sort("use", descending=True).to_dicts()
@@ -123,6 +133,14 @@ def _newswire(bench: Bench) -> Iterator[Row]:
     events = _events("newswire-2011", bench.read("newswire-2011"))
     filings = sum(bool(_FILING.search(event["headline"])) for event in events[:50])
     yield {"stream": "newswire-2011", "use": "tuning", "events": len(events), "filings_in_top_50": filings}
+
+
+def _order(bench: Bench) -> Iterator[Row]:
+    for name, table in _CURRENT_EVENTS.items():
+        posts, entries = bench.read(name), pl.read_parquet(bench.data / "wikipedia" / f"{table}.parquet")
+        events = _events(name, posts)
+        use = "held out" if name in HELD_OUT else "tuning"
+        yield {"stream": name, "use": use} | agreement(events, listed(posts, entries, events))
 
 
 def _haystack(bench: Bench) -> Iterator[Row]:
@@ -163,6 +181,7 @@ PARTS: dict[str, Callable[[Bench], list[Row]]] = {
     "matches": lambda bench: _real_streams(bench, bench.names("matches")),
     "disasters": lambda bench: _real_streams(bench, bench.names("disasters")),
     "newswire": lambda bench: list(_newswire(bench)),
+    "order": lambda bench: list(_order(bench)),
     "assignments": lambda bench: list(_assignments(bench)),
     "firehose": lambda bench: _with_pooled(list(_firehoses(bench))),
 }

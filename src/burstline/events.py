@@ -34,6 +34,12 @@ class Features:
     sources: int | None = None  # independent authors; unsigned posts that are minutes apart count as one
     entropy: float | None = None  # of its words, in bits
     newsworthiness: float | None = None  # the mean over its segments, where they were chosen from its posts
+    rush: float | None = None  # its sources so far, over the root of the stream's posts meanwhile, at most
+    focus: float | None = None  # the share of the uses of rare words that another of its wordings repeats
+    jargon: float | None = None  # how much commoner its words already were than in the language, as a log
+    exclaimed: float | None = None  # the share of its posts with an exclamation mark
+    returning: float | None = None  # the share of its posts whose author had posted in it already
+    length: float | None = None  # the content words in one of its wordings, on average
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,16 @@
 from dataclasses import replace
 
+import numpy as np
+import polars as pl
 import pytest
 
 from burstline import detect
-from burstline.describe.rank import score
+from burstline.describe.rank import rushes, score
 from burstline.evaluation.simulate import simulate
 from burstline.events import Features
 from burstline.methods import METHODS
 
-BURST = Features(evidence=30, expected=2, sameness=0.3, sources=40, newsworthiness=0.5)
+BURST = Features(evidence=30, rush=2, sameness=0.3, newsworthiness=0.5, focus=0.8, returning=0.2, length=8)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -19,7 +21,18 @@ def test_an_events_features_give_its_score(method):
 
 
 @pytest.mark.parametrize(
-    "worse", [{"evidence": 10}, {"expected": 20}, {"sameness": 0.9}, {"sources": 5}, {"newsworthiness": 0}]
+    "worse",
+    [
+        {"evidence": 10},
+        {"rush": 1},
+        {"sameness": 1},
+        {"newsworthiness": 0},
+        {"focus": 0.2},
+        {"jargon": 2},
+        {"exclaimed": 1},
+        {"returning": 0},
+        {"length": 20},
+    ],
 )
 def test_each_feature_of_a_burst_counts(worse):
     assert 0 < score(replace(BURST, **worse)) < score(BURST)
@@ -27,3 +40,9 @@ def test_each_feature_of_a_burst_counts(worse):
 
 def test_a_thread_of_few_words_ranks_behind_a_lone_author():
     assert score(Features(users=500, entropy=2)) < score(Features(users=1, entropy=5)) == 1
+
+
+def test_a_rush_is_the_best_pace_since_the_start_in_sources():
+    quick, slow = np.arange(0, 301, 30), np.arange(1000, 31_000, 3000)
+    posts = pl.DataFrame({"number": np.concatenate([quick, [9000], slow])})
+    assert rushes(posts, np.array([0, 12, 22]), [6, 10]) == pytest.approx([11 / 20 * 6 / 12, 1 / 10])

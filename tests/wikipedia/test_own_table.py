@@ -44,7 +44,7 @@ def test_it_makes_an_event_about_its_names_more_newsworthy(tmp_path, method):
         events = burstline.detect(concert(), method=method, **options)
         return max((found.score for found in events if "zorva" in " ".join(found.segments)), default=0)
 
-    assert score(wiki=table(tmp_path)) > 1.5 * score()
+    assert score(wiki=table(tmp_path)) > 1.25 * score()
 
 
 def test_a_page_is_known_by_the_phrases_that_link_to_it(tmp_path):

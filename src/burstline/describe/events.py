@@ -13,7 +13,7 @@ from burstline.describe.background import Background
 from burstline.describe.copies import count_authors, count_copies
 from burstline.describe.headline import most_central
 from burstline.describe.naming import name_groups
-from burstline.describe.rank import entropies, score
+from burstline.describe.rank import entropies, exclaimed, rushes, score
 from burstline.describe.sample import Past, read_sample
 from burstline.describe.tags import commonest, commonest_links
 from burstline.events import VOLUME_BINS, Development, Event, Features
@@ -21,6 +21,7 @@ from burstline.findings import Finding, Found
 from burstline.kernels.arrays import Array, offsets_of
 from burstline.posts import moment
 from burstline.settings import Settings, zone
+from burstline.text.authors import author_keys
 from burstline.text.tokens import HASHTAG
 from burstline.wikipedia.phrases import Wiki
 
@@ -43,6 +44,7 @@ class _Posts:
         self.ids = [ids[first:stop] for first, stop in spans]
         self.times = [times[first:stop] for first, stop in spans]
         self.copies = count_copies(self.frame, self.offsets)
+        self.rushes = rushes(self.frame, self.offsets, [copies.sources for copies in self.copies])
         central = most_central(self.sample.words, self.sample.groups)
         self.headlines = self.sample.texts.gather(central).to_list()
 
@@ -63,7 +65,8 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
     links, hashtags = commonest_links(sample, posts.frame["links"]), commonest(sample, HASHTAG)
     authors, entropy = count_authors(posts.frame, posts.offsets), entropies(sample).tolist()
     unnamed = not all(finding.segments for finding in findings)
-    names = name_groups(sample, wiki) if unnamed else []
+    names = name_groups(sample, author_keys(posts.frame)[sample.rows], posts.past, wiki) if unnamed else []
+    exclamations = exclaimed(sample).tolist()
 
     events = []
     for i, finding in enumerate(findings):
@@ -80,8 +83,15 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
             users=authors[i],
             sources=copies.sources,
             entropy=entropy[i],
-            newsworthiness=None if finding.segments else names[i].newsworthiness,
+            rush=posts.rushes[i],
+            exclaimed=exclamations[i],
+            returning=1 - authors[i] / len(ids),
         )
+        if not finding.segments:
+            _, newsworthiness, jargon, focus, length = names[i]
+            features = replace(
+                features, newsworthiness=newsworthiness, jargon=jargon, focus=focus, length=length
+            )
         events.append(
             Event(
                 id=finding.id,
@@ -115,16 +125,15 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
 
 
 def _add_developments(events: list[Event], found: Found, background: Background, local: tzinfo) -> None:
-    """A development has no name, so it is taken to be as newsworthy as its event."""
+    """A development has no name, so it is scored by its own burst and its event's words."""
     pairs = zip(events, found.findings, strict=True)
     parts = [(event, part) for event, finding in pairs for part in finding.developments]
     if not parts:
         return
     posts = _Posts([part for _, part in parts], found.posts, background)
     for i, (event, part) in enumerate(parts):
-        features = replace(
-            part.features, sources=posts.copies[i].sources, newsworthiness=event.features.newsworthiness
-        )
+        evidence = min(part.features.evidence or 0, event.features.evidence or 0)
+        features = replace(event.features, evidence=evidence, rush=posts.rushes[i])
         event.developments.append(
             Development(
                 start=moment(posts.times[i].min(), local),

@@ -1,97 +1,170 @@
-"""Naming a group of posts by its segments. Only its own posts and Wikipedia are consulted."""
+"""Naming a group of posts by the phrases that best tell it from the rest of its stream."""
 
-from itertools import pairwise
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from burstline.describe.sample import Sample
+from burstline.describe.phrases import MOSTLY, Shared, shared_phrases
+from burstline.describe.sample import Past, Sample, in_language
+from burstline.describe.wordings import Wordings, wordings_of, words_at
 from burstline.events import NAMING_SEGMENTS
-from burstline.kernels.arrays import Array, row_of_items
-from burstline.kernels.hashing import find_all, number, spread
-from burstline.kernels.tally import Rows, count_holders
-from burstline.text.counts import Counts
-from burstline.text.ngrams import LONGEST, LONGEST_LEARNT, ngrams
-from burstline.text.phrase_model import PhraseModel, Phrases
-from burstline.text.segments import segment
-from burstline.text.spelling import Spelled
+from burstline.kernels.arrays import Array
+from burstline.text.ngrams import LONGEST
+from burstline.text.spelling import tidied
+from burstline.text.tokens import HASHTAG
 from burstline.text.words import NOT_CONTENT, Words
-from burstline.wikipedia.phrases import Wiki, phrase_index
+from burstline.wikipedia.phrases import Wiki
 
-_LEARNT_SHARE = 0.2  # of a group's wordings must use an unlisted phrase, or "storm hits" would be a name
-_CANDIDATES = 4 * NAMING_SEGMENTS
+_ONE_USE = 0.9  # is taken off every count: what one post or author says is next to no evidence
+_LEAST_RISE = 2  # the factor by which a word must exceed its usual share, to tell anything
+_RARE = 1e-5  # of a language's running words; rarer ones are mostly names
+_LEAST_PART = 4  # letters; fewer are often in another word by chance
+_SPARE = 2  # phrases, in case some prove to be other spellings of better ones
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z]|\d+(?![a-z\d]))|(?<=\d)(?=[A-Z])")
+_QUOTE = re.compile(r"['’] | ['’]")
+_WORD = re.compile(r"\w+")
 
 
 class Name(NamedTuple):
+    """A group's segments, and what its words say of its importance. See `Features`."""
+
     segments: list[str]
-    newsworthiness: float  # their mean, as in Twevent's Definition 4
+    newsworthiness: float
+    jargon: float
+    focus: float
+    length: float
 
 
-def name_groups(sample: Sample, wiki: Wiki) -> list[Name]:
-    """Prefer segments that many wordings share, that are rare in the language and that Wikipedia links."""
-    group_of_post = row_of_items(sample.groups)
-    post_of_word = row_of_items(sample.words.offsets)
-    # With keys of its own, each group learns its phrases as if it were alone.
-    own = sample.words._replace(keys=sample.words.keys ^ spread(group_of_post + 1)[post_of_word])
-    wording, originals = number(wording_keys(own))
-    wordings = np.bincount(group_of_post[originals], minlength=len(sample.groups) - 1)
-    is_original = originals[wording] == np.arange(len(wording))
-    least_uses = (_LEARNT_SHARE * wordings)[group_of_post[post_of_word]]
-    model = _own_model(sample.words, own, is_original[post_of_word], least_uses, wiki)
+class _Spelling(NamedTuple):
+    text: str
+    letters: str
+    initials: str
 
-    spelled = Spelled(sample.tokens.text.tobytes(), own, segment(own, model))
-    found = spelled.segments
-    holders = count_holders(Rows(found.offsets, found.ids), len(model.keys), wording)
-    firsts = number(spread(found.ids))[1]
-    rarity = -np.log(np.maximum(found.priors[firsts], 1e-7) * 100)
-    weight = (holders[found.ids[firsts]] - 0.9) * rarity * (1 + found.newsworthiness[firsts])
-    bounds = np.searchsorted(firsts, found.offsets[sample.groups])
+    def repeats(self, other: "_Spelling") -> bool:
+        """Stems miss "quake" in "earthquake", "stay home" in "stayhome", and what "nyc" stands for."""
+        short, long = (self, other) if len(self.letters) <= len(other.letters) else (other, self)
+        if len(short.letters) < _LEAST_PART:
+            return short.letters in (long.letters, long.initials)
+        return short.letters in long.letters or short.letters == long.initials
+
+
+class _Terms(NamedTuple):
+    """Of the shared single words, by row. A last entry answers for the row -1."""
+
+    information: Array  # for each use: Poisson's log-likelihood ratio of its share against the usual one
+    is_content: Array
+    has_risen: Array
+    jargon: Array  # the logarithm of its share in the stream over that in the language
+
+
+def name_groups(sample: Sample, authors: Array, past: Past, wiki: Wiki) -> list[Name]:
+    """`authors` has a key for each post of the sample."""
+    count, wordings = len(sample.groups) - 1, wordings_of(sample, authors)
+    shared, singles = shared_phrases(wordings, wiki)
+    owners = wordings.owners[shared.firsts]
+    shares, is_agreed = _shares(wordings, shared, owners)
+    is_word = shared.sizes == 1
+    terms = _terms(words_at(wordings.words, shared.firsts[is_word]), owners[is_word], shares[is_word], past)
+    chosen = _choose(shared, singles, terms, owners, shares, is_agreed)
+
+    names: list[dict[_Spelling, float]] = [{} for _ in range(count)]
+    spellings = _spell(sample, wordings, shared.firsts[chosen], shared.sizes[chosen])
+    for owner, spelling, gain in zip(
+        owners[chosen].tolist(), spellings, shared.gains[chosen].tolist(), strict=True
+    ):
+        if len(own := names[owner]) < NAMING_SEGMENTS and not any(map(spelling.repeats, own)):
+            own[spelling] = gain
+
+    measures = (
+        _jargon(terms, owners[is_word], shares[is_word], count),
+        *_focus_and_length(wordings, singles, count),
+    )
     return [
-        _choose(spelled, firsts[start + np.argsort(-weight[start:stop], kind="stable")[:_CANDIDATES]])
-        for start, stop in pairwise(bounds)
+        Name([spelling.text for spelling in own], sum(own.values()) / max(len(own), 1), *measured)
+        for own, measured in zip(names, np.column_stack(measures).tolist(), strict=True)
     ]
 
 
-def wording_keys(words: Words) -> Array:
-    """Equal for the posts of a group that have the same content words."""
-    sums = np.cumsum(np.append(np.uint64(0), words.keys * (words.flags & NOT_CONTENT == 0)))
-    return np.diff(sums[words.offsets])
+def _shares(wordings: Wordings, shared: Shared, owners: Array) -> tuple[Array, Array]:
+    """Each phrase's share of its group's wordings or authors, whichever is less. Do two authors use it?
+
+    A signature is in many wordings, but has one author.
+    """
+    posts = np.bincount(wordings.groups)[owners]
+    authors = np.bincount(wordings.groups[np.unique(wordings.authors, return_index=True)[1]])[owners]
+    shares = np.minimum(
+        (shared.wordings - _ONE_USE) / (posts - _ONE_USE), (shared.authors - _ONE_USE) / (authors - _ONE_USE)
+    )
+    return shares, shared.authors >= np.minimum(authors, 2)
 
 
-def _own_model(words: Words, own: Words, counted: Array, least_uses: Array, wiki: Wiki) -> PhraseModel:
-    index, phrases = phrase_index(wiki)
-    listed, learnt = [], []
-    levels = zip(ngrams(words, LONGEST), ngrams(own, LONGEST), strict=True)
-    for size, ((positions, keys), (_, own_keys)) in enumerate(levels, 1):
-        rows = find_all(index, keys)
-        listed.append((own_keys[rows >= 0], rows[rows >= 0]))
-        if size <= LONGEST_LEARNT:
-            numbers, first = number(own_keys)
-            uses = np.bincount(numbers, counted[positions], len(first))
-            kept = (uses >= least_uses[positions[first]]) | (size == 1)
-            learnt.append((own_keys[first[kept]], uses[kept]))
-    keys, entries = map(np.concatenate, zip(*listed, strict=True))
-    distinct = number(keys)[1]
-    learnt_keys, learnt_uses = map(np.concatenate, zip(*learnt, strict=True))
-    counts = Counts(learnt_keys, learnt_uses, total=0)
-    entries = entries[distinct]
-    own_phrases = Phrases(keys[distinct], phrases.link_probabilities[entries], phrases.shares[entries])
-    return PhraseModel.of(own_phrases, counts)
+def _terms(words: Words, owners: Array, shares: Array, past: Past) -> _Terms:
+    in_stream = past.in_stream(words, owners)
+    rises = shares / np.maximum(in_stream, past.just_before(words, owners))
+    columns = (
+        np.where(rises > 1, np.log(rises) - 1 + 1 / rises, 0),
+        words.flags & NOT_CONTENT == 0,
+        rises >= _LEAST_RISE,
+        np.log(in_stream / in_language(words)),
+    )
+    return _Terms._make(np.append(column, column.dtype.type(0)) for column in columns)
 
 
-def _choose(spelled: Spelled, ranked: Array) -> Name:
-    """The best segments, passing over any that repeats a word of a better one."""
-    names: list[str] = []
-    stems: set[str] = set()
-    newsworthiness = 0.0
-    for position in ranked.tolist():
-        name = spelled.spell(position)
-        parts = name.replace("-", " ").split()
-        own = {part.removesuffix("s")[:5] for part in parts if len(part) > 3 or len(parts) == 1} or {name}
-        if stems.isdisjoint(own):
-            names.append(name)
-            stems |= own
-            newsworthiness += float(spelled.segments.newsworthiness[position])
-            if len(names) == NAMING_SEGMENTS:
-                break
-    return Name(names, newsworthiness / max(len(names), 1))
+def _choose(
+    shared: Shared, singles: Array, terms: _Terms, owners: Array, shares: Array, is_agreed: Array
+) -> Array:
+    """The rows of each group's best phrases, in order. Only its first may be one that tells nothing."""
+    rows = np.flatnonzero(shared.whole)
+    sizes, steps = shared.sizes[rows], np.arange(LONGEST)
+    parts = singles.take(shared.firsts[rows, None] + steps, mode="clip")
+    parts[steps >= sizes[:, None]] = -1
+    is_padded = (terms.is_content & ~terms.has_risen)[parts].any(axis=1) & ~shared.listed[rows]
+    tells = is_agreed[rows] & ~is_padded & (terms.is_content & terms.has_risen)[parts].any(axis=1)
+    # "coney" is not offered beside "coney island".
+    is_within = (tells & (sizes > 1))[:, None] & (shared.uses[rows, None] > MOSTLY * shared.uses[parts])
+    tells &= ~np.isin(rows, parts[is_within])
+    weights = shares[rows] * terms.information[parts].sum(axis=1) * (1 + shared.gains[rows])
+    order = np.lexsort((-weights, ~tells, owners[rows]))
+    rows, parts, tells = rows[order], parts[order], tells[order]
+
+    # In each round, every group takes its best phrase that has no stem of an earlier one.
+    left, rounds, taken = np.arange(len(rows)), [], np.zeros_like(terms.is_content)
+    for _ in range(NAMING_SEGMENTS + _SPARE):
+        rounds.append(left[np.flatnonzero(np.diff(owners[rows[left]], prepend=-1))])
+        taken[parts[rounds[-1]]], taken[-1] = True, False
+        left = left[tells[left] & ~taken[parts[left]].any(axis=1)]
+    return rows[np.sort(np.concatenate(rounds))]
+
+
+def _jargon(terms: _Terms, owners: Array, shares: Array, count: int) -> Array:
+    """The mean over each group's words. Their weights are squared, so that the leading ones count."""
+    weights = (shares * (terms.information * terms.is_content)[:-1]) ** 2
+    totals = np.maximum(np.bincount(owners, weights, count), 1e-9)
+    return np.asarray(np.bincount(owners, weights * terms.jargon[:-1], count) / totals)
+
+
+def _focus_and_length(wordings: Wordings, singles: Array, count: int) -> tuple[Array, Array]:
+    """Focus is Good and Turing's coverage of a group's rare words, hashtags aside, with Laplace's prior."""
+    words = wordings.words
+    content = words.flags & NOT_CONTENT == 0
+    rare = content & (words.flags & HASHTAG == 0) & (words.frequencies < _RARE)
+    spoken, uses, again = (
+        np.bincount(wordings.owners[some], minlength=count) for some in (content, rare, rare & (singles >= 0))
+    )
+    return (again + 1) / (uses + 2), spoken / np.bincount(wordings.groups, minlength=count)
+
+
+def _spell(sample: Sample, wordings: Wordings, firsts: Array, sizes: Array) -> Iterator[_Spelling]:
+    """As a post wrote each, in lower case. A hashtag is spaced where its author marked the words."""
+    tokens, text = sample.tokens, sample.tokens.text.data
+    first, last = wordings.tokens[firsts], wordings.tokens[firsts + sizes - 1]
+    tagged = ((tokens.flags[first] | tokens.flags[last]) & HASHTAG).tolist()
+    for start, end, is_tag in zip(
+        tokens.starts[first].tolist(), tokens.ends[last].tolist(), tagged, strict=True
+    ):
+        written = str(text[start:end], "utf-8")
+        plain = _QUOTE.sub(" ", tidied(_HUMP.sub(" ", written) if is_tag else written))
+        words = _WORD.findall(plain)
+        yield _Spelling(plain, "".join(words), "".join(word[0] for word in words))

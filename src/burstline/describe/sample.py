@@ -52,8 +52,8 @@ class Past:
 
         It is never less than the word's frequency in the language suggests.
         """
-        prior = -np.expm1(-_POST_LENGTH * words.frequencies)
-        return np.asarray(np.maximum(self._background.shares(words.stems, groups, self._starts), prior))
+        shares = self._background.shares(words.stems, groups, self._starts)
+        return np.asarray(np.maximum(shares, in_language(words)))
 
     def just_before(self, words: Words, groups: Array) -> Array:
         """The same among the posts that it burst out of, if it is a development or a turn of a subject."""
@@ -65,6 +65,11 @@ class Past:
         return np.asarray(
             np.maximum(self.in_stream(sample.words, groups), self.just_before(sample.words, groups))
         )
+
+
+def in_language(words: Words) -> Array:
+    """For each word, the share of posts that would hold it in its language at large."""
+    return np.asarray(-np.expm1(-_POST_LENGTH * words.frequencies))
 
 
 def read_sample(members: list[Array], texts: pl.Series, languages: Array) -> Sample:

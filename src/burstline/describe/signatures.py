@@ -5,8 +5,8 @@ from collections.abc import Container
 import numpy as np
 
 from burstline.describe.background import pair_keys
-from burstline.describe.naming import wording_keys
 from burstline.describe.sample import Sample, read_posts
+from burstline.describe.wordings import wording_keys
 from burstline.events import EVENT
 from burstline.findings import OPENING, Finding, Found, Opening, Signature
 from burstline.kernels.arrays import Array, row_of_items

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from burstline.describe.headline import most_central
-from burstline.describe.naming import wording_keys
 from burstline.describe.sample import SAMPLE
+from burstline.describe.wordings import wording_keys
 from burstline.events import Event, Storyline
 from burstline.kernels.arrays import Array
 from burstline.methods import METHODS

@@ -35,5 +35,10 @@ class Spelled(NamedTuple):
                 written += self.text[done:start] or b" " * self.text[start : start + 1].isascii()
             written += self.text[max(start, done) : end]
             done = end
-        plain = html.unescape(written.decode()).replace("#", " ").replace("_", " ")
-        return " ".join(plain.lower().split()).removesuffix("'s").removesuffix("’s")
+        return tidied(written.decode())
+
+
+def tidied(written: str) -> str:
+    """A piece of a post as a segment is shown."""
+    plain = html.unescape(written).replace("#", " ").replace("_", " ")
+    return " ".join(plain.lower().split()).removesuffix("'s").removesuffix("’s")
