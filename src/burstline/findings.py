@@ -10,14 +10,17 @@ from burstline.events import EVENT, Event, Features
 from burstline.kernels.arrays import Array
 from burstline.posts import moment
 
-OPENING = 40  # posts at most
+OPENING = 40  # posts, or fewer
 
 
 class Opening(NamedTuple):
-    """An event as it was when it was detected. Its storyline rests on this, so later posts never alter it."""
+    """An event as it was at one moment: its detection, or a later one that the posts alone decide.
+
+    Storylines rest on these, so it makes no difference when or how often an event is described.
+    """
 
     id: str
-    detected_at: int
+    time: int
     rows: Sequence[int]  # of some of the posts that it had then
     absorbed_at: int | None = None
 
@@ -57,7 +60,7 @@ NOTHING = Found((), pl.DataFrame())
 class Signature(NamedTuple):
     """What `describe` keeps of an opening."""
 
-    detected_at: int
+    time: int
     start: int
     id: str
     words: dict[int, float]  # weights, by stem

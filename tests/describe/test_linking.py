@@ -31,7 +31,7 @@ def crowd(count, seed=0):
 def literally(signatures):
     past, places = [], {}
     for one in signatures:
-        past = [(other, vector) for other, vector in past if one.detected_at - other.detected_at <= HORIZON]
+        past = [(other, vector) for other, vector in past if one.time - other.time <= HORIZON]
         own = {
             stem: weight * math.log((len(past) + 1) / (sum(stem in vector for _, vector in past) + 0.5))
             for stem, weight in one.words.items()
@@ -44,9 +44,7 @@ def literally(signatures):
                 members
             )
             last = members[-1][0]
-            if (
-                likeness := mean / (1 + FADING * math.log1p((one.detected_at - last.detected_at) / DAY))
-            ) > best:
+            if (likeness := mean / (1 + FADING * math.log1p((one.time - last.time) / DAY))) > best:
                 best, places[one.id] = likeness, (line, last.id)
         past.append((one, own))
     return places
@@ -73,6 +71,13 @@ def test_an_event_keeps_its_place_when_it_is_told_again():
     assert placed([signed("b", 1, 3, 4)], linker) == {"b": first["b"]} == {"b": ("a", "a")}
 
 
+def test_an_event_that_has_grown_into_another_affair_moves_unless_it_is_followed():
+    early = [signed("a", 0, 1, 2), signed("b", 1, 3, 4), signed("c", 2, 1, 2)]
+    grown = signed("c", 4, 3, 4)
+    assert placed([*early, grown])["c"] == ("b", "b")
+    assert placed([*early, signed("d", 3, 1, 2), grown])["c"] == ("a", "a")
+
+
 def test_an_absorbed_event_is_followed_no_more():
     signatures = [
         signed("a", 0, 1, 2),
@@ -89,7 +94,7 @@ def test_an_event_without_words_stands_alone():
 
 
 def test_its_memory_stops_growing(monkeypatch):
-    monkeypatch.setattr(linking, "MOST_KEPT", 200)
+    monkeypatch.setattr(linking, "MOST_KEPT", 280)
     linker, signatures = Linker(), crowd(900)
     placed(signatures[:300], linker)
     early = len(linker.save())

@@ -1,7 +1,8 @@
-"""Giving each event a storyline, once, in order of detection.
+"""Giving each event a storyline, in order of time.
 
 An event joins the storyline whose events are on average most like it, or else begins one. The average keeps
-a storyline from drifting: one event that touches on two affairs does not bring in the second.
+a storyline from drifting: one event that touches on two affairs does not bring in the second. An
+event that has grown is placed again, unless another follows it. No other event is ever moved.
 """
 
 import math
@@ -14,7 +15,7 @@ import msgspec
 
 from burstline.events import Event
 from burstline.findings import Signature
-from burstline.posts import DAY
+from burstline.posts import DAY, microseconds
 
 ALIKE = 0.15  # the mean cosine at which an event joins a storyline that has just had another
 FADING = 0.25  # the share by which that bar rises, for each factor of e in the days of silence
@@ -27,11 +28,13 @@ _UNIT = 1 << 16  # Vectors are whole numbers of this length, so that their sums 
 class _Place(NamedTuple):
     storyline: str
     follows: str | None
+    detected_at: int
+    time: int  # of its latest signature
 
 
 class _Recent(NamedTuple):
     storyline: str
-    detected_at: int
+    time: int
     vector: dict[int, int]  # by stem
 
 
@@ -39,7 +42,7 @@ class Linker:
     """It holds ids and hashes, and no text."""
 
     def __init__(self) -> None:
-        self.places = OrderedDict[str, _Place]()  # by event; kept longer, since a topic may tell it again
+        self._places = OrderedDict[str, _Place]()  # by event; kept longer, since a topic may tell it again
         self._recent = OrderedDict[str, _Recent]()  # by event
         # These follow from the recent events.
         self._lines = defaultdict[str, list[str]](list)  # by storyline: its events, in order
@@ -48,54 +51,72 @@ class Linker:
 
     def link(self, events: Sequence[Event], signatures: Sequence[Signature]) -> list[Event]:
         """The events with their storylines. The signatures must include all detected before any of them."""
-        steps = [(one.detected_at, False, one.start, one.id) for one in signatures]
-        steps += [(one.absorbed_at, True, 0, one.id) for one in signatures if one.absorbed_at is not None]
-        named = {one.id: one for one in signatures}
-        for _, is_absorbed, _, name in sorted(steps):
+        steps = [(one.time, False, one.start, one.id, one) for one in signatures]
+        steps += [
+            (one.absorbed_at, True, 0, one.id, one) for one in signatures if one.absorbed_at is not None
+        ]
+        for time, is_absorbed, _, name, signature in sorted(steps, key=lambda step: step[:-1]):
             if is_absorbed:
                 self._drop(name)
-            elif name not in self.places:
-                self._place(named[name])
+            elif not self.knows(name, time):
+                self._place(signature)
         linked = [self._placed(event) for event in events]
-        while len(self.places) > MOST_KEPT:
-            self.places.popitem(last=False)
+        while len(self._places) > MOST_KEPT:
+            self._drop(self._places.popitem(last=False)[0])
         return linked
+
+    def knows(self, name: str, time: int) -> bool:
+        """Whether it has had an event's signature of this time."""
+        return name in self._places and time <= self._places[name].time
 
     def keep(self, event: Event) -> Event:
         """Leave an event in the storyline that it has."""
-        self.places[event.id] = _Place(event.storyline, event.follows)
+        self._places[event.id] = _Place(
+            event.storyline, event.follows, *[microseconds(event.detected_at)] * 2
+        )
         return event
 
     def save(self) -> bytes:
-        return msgspec.msgpack.encode((list(self.places.items()), list(self._recent.items())))
+        return msgspec.msgpack.encode((list(self._places.items()), list(self._recent.items())))
 
     def restore(self, saved: bytes) -> None:
         kind = tuple[list[tuple[str, _Place]], list[tuple[str, _Recent]]]
         places, recent = msgspec.msgpack.decode(saved, type=kind)
-        self.places.update(places)
+        self._places.update(places)
         for name, event in recent:
             self._add(name, event)
 
     def _placed(self, event: Event) -> Event:
-        if event.id not in self.places:  # a topic
+        if event.id not in self._places:  # a topic
             return event
-        storyline, follows = self.places[event.id]
+        storyline, follows, *_ = self._places[event.id]
         while follows is not None and follows in event.absorbed:
-            follows = self.places[follows].follows if follows in self.places else None
+            follows = self._places[follows].follows if follows in self._places else None
         return replace(event, storyline=storyline, follows=follows)
 
     def _place(self, signature: Signature) -> None:
-        now = signature.detected_at
+        name, now = signature.id, signature.time
         while self._recent:
-            name, oldest = next(iter(self._recent.items()))
-            if abs(now - oldest.detected_at) <= HORIZON and len(self._recent) < MOST_KEPT:
+            first, oldest = next(iter(self._recent.items()))
+            if abs(now - oldest.time) <= HORIZON and len(self._recent) < MOST_KEPT // 2:
                 break
-            self._drop(name)
-        vector = self._weighed(signature.words)
-        storyline = self._nearest(vector.items(), now)
-        place = _Place(storyline, self._lines[storyline][-1]) if storyline else _Place(signature.id, None)
-        self.places[signature.id] = place
-        self._add(signature.id, _Recent(place.storyline, now, vector))
+            self._drop(first)
+        self._drop(name)
+        vector, before = self._weighed(signature.words), self._places.get(name)
+        if before and any(
+            self._places[other].follows == name for other in self._lines.get(before.storyline, ())
+        ):
+            place = before._replace(time=now)
+        else:
+            storyline, since = (
+                self._nearest(vector.items(), now) or name,
+                before.detected_at if before else now,
+            )
+            earlier = {self._places[other].detected_at: other for other in self._lines.get(storyline, ())}
+            previous = max((time for time in earlier if time <= since), default=None)
+            place = _Place(storyline, None if previous is None else earlier[previous], since, now)
+        self._places[name] = place
+        self._add(name, _Recent(place.storyline, now, vector))
 
     def _weighed(self, words: dict[int, float]) -> dict[int, int]:
         """A word that many events have, such as the stream's subject, says little of any."""
@@ -113,7 +134,7 @@ class Linker:
         for storyline, product in products.items():
             line = self._lines[storyline]
             if (likeness := product / len(line) / _UNIT**2) > ALIKE:
-                days = abs(now - self._recent[line[-1]].detected_at) / DAY
+                days = abs(now - self._recent[line[-1]].time) / DAY
                 best = max(best, (likeness / (1 + FADING * math.log1p(days)), storyline))
         return best[1] or None
 

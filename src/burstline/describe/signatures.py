@@ -1,6 +1,6 @@
 """The few words by which an event is known when it is given a storyline."""
 
-from collections.abc import Container
+from collections.abc import Callable
 
 import numpy as np
 
@@ -17,12 +17,12 @@ _WORDS = 16
 _COMMONEST, _RAREST = 3e-3, 1e-6  # frequencies in the language, beyond which rarity is not told apart
 
 
-def signatures(found: Found, known: Container[str] = ()) -> list[Signature]:
-    """Of the events, and of those that they absorbed. The posts of the `known` ones are not read again."""
+def signatures(found: Found, is_known: Callable[[str, int], bool] = lambda *_: False) -> list[Signature]:
+    """Of the events, and of those that they absorbed. An opening that is known is not read again."""
     openings = [one for finding in found.findings if finding.status == EVENT for one in _openings(finding)]
     if not openings:
         return []
-    rows = [np.array([] if one.id in known else one.rows, np.int64) for one in openings]
+    rows = [np.array([] if is_known(one.id, one.time) else one.rows, np.int64) for one in openings]
     words: list[dict[int, float]] = [{} for _ in openings]
     if any(map(len, rows)):
         sample = read_posts(rows, found.posts["text"], found.posts["language"].to_numpy())
@@ -30,7 +30,7 @@ def signatures(found: Found, known: Container[str] = ()) -> list[Signature]:
             words[group][stem] = weight
     starts = found.posts["time"].gather([one.rows[0] for one in openings]).to_physical()
     return [
-        Signature(one.detected_at, start, one.id, own, one.absorbed_at)
+        Signature(one.time, start, one.id, own, one.absorbed_at)
         for one, start, own in zip(openings, starts, words, strict=True)
     ]
 

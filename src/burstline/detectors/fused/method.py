@@ -160,7 +160,9 @@ class Fused:
         involved = merges[np.isin(after_merges(merges[:, 0], merges), after_merges(absorbed, merges)), 0]
         part = self._archive.part(involved) if len(absorbed) else self._archive
         passed = 0  # merges that it has been given
-        noted = np.flatnonzero((kinds != GROWN) & (kinds != MERGED))
+        is_noted = (kinds != GROWN) & (kinds != MERGED)
+        is_noted[reports.count(notes)] = True
+        noted = np.flatnonzero(is_noted)
         keys = list(hash_texts(ids.gather(notes["post"][noted]))) if len(noted) else []
         for at, key in zip(noted.tolist(), keys, strict=True):
             kind, story, other, row, onset, evidence, rate, *_ = notes[at].tolist()
@@ -168,6 +170,8 @@ class Fused:
             burst = Surge(onset, post, evidence, notes["marks"][at].tolist())
             if kind == DEVELOPED:
                 reports.open[story].surges.append(burst)
+            elif kind == GROWN:
+                reports.open[story].look_again(post, time)
             elif kind == ABSORBED:  # what burst within it must be found while its posts can be told apart
                 before = int(np.searchsorted(merged, at))
                 part.merge(merges[passed:before])

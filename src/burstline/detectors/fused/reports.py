@@ -7,12 +7,15 @@ import numpy as np
 
 from burstline.detectors.archive import after_merges
 from burstline.detectors.fused.developments import Search, Surge
+from burstline.detectors.fused.journal import GROWN
 from burstline.findings import Finding
 from burstline.kernels.arrays import Array
 
+_LOOKS = (16, 64, 256, 1024)  # the posts that an event has gained when its storyline is looked at again
+
 
 class Detection(msgspec.Struct):
-    """The moment at which a story became an event."""
+    """The moment at which a story became an event, or at which that event had grown a good deal."""
 
     id: str
     time: int
@@ -47,6 +50,13 @@ class Report(msgspec.Struct):
         begin, stop = np.searchsorted(numbers, (self.kept[0], self.kept[1] + 1))
         return replace(finding, members=np.union1d(finding.members, rows[begin:stop]))
 
+    def look_again(self, post: int, time: int) -> None:
+        if self.detections and self.detections[0].id == self.id:  # so neither a topic nor an event of 0.1.0
+            self.detections.append(
+                Detection(self.id, time, Surge(self.detections[0].burst.onset, post, 0, []))
+            )
+            self.told = False
+
     def absorb(self, other: "Report", time: int) -> None:
         if ends := [*(self.kept or ()), *(other.kept or ())]:
             self.kept = min(ends), max(ends)
@@ -62,6 +72,7 @@ class Report(msgspec.Struct):
 
 class Reports(msgspec.Struct):
     open: dict[int, Report] = {}  # by story
+    gained: dict[int, int] = {}  # by story: the posts that have joined it since it was reported
 
     def begin(self, report: Report) -> None:
         # Some posts of an event go to a topic, and would burst there too.
@@ -70,6 +81,18 @@ class Reports(msgspec.Struct):
             if topic.rate is None:
                 topic.surges += told
         self.open[report.story] = report
+
+    def count(self, notes: Array) -> list[int]:
+        """Count the posts that the notes add. Return the places of those that call for another look."""
+        grown = np.flatnonzero(notes["kind"] == GROWN)
+        grown = grown[np.argsort(notes["story"][grown], kind="stable")]
+        runs = np.unique(notes["story"][grown], return_index=True, return_counts=True)
+        looks = []
+        for story, first, count in zip(*(column.tolist() for column in runs), strict=True):
+            before = self.gained.get(story, 0)
+            self.gained[story] = before + count
+            looks += [grown[first + size - before - 1] for size in _LOOKS if before < size <= before + count]
+        return looks
 
     def merge(self, story: int, into: int, time: int) -> None:
         self.open[into].absorb(self.open.pop(story), time)
@@ -84,3 +107,4 @@ class Reports(msgspec.Struct):
 
     def drop_closed(self, now: float) -> None:
         self.open = {story: report for story, report in self.open.items() if now < report.closes}
+        self.gained = {story: posts for story, posts in self.gained.items() if story in self.open}

@@ -52,14 +52,14 @@ class Story:
                 surge.opening = self._opening(surge, True)
 
     def _opening(self, surge: Surge, in_topic: bool) -> list[int]:
-        """The last posts of a burst, up to the one at which it was found. A topic has other talk between."""
+        """Some posts of a burst, up to the one at which it was found. A topic has other talk between."""
         first, last = np.searchsorted(self.numbers, (surge.onset, surge.detected))
-        rows = np.arange(max(first, last - 8 * OPENING), last)
+        rows = np.arange(max(first, last - 8 * OPENING) if in_topic else first, last)
         rows = rows[self._joined[rows] <= surge.detected]
         if in_topic:
             leading = [mark >> 1 for mark in surge.marks if mark]
             rows = rows[np.isin(self._marks[rows] >> 1, leading).any(axis=1)]
-        return [*self.numbers[rows[1 - OPENING :]].tolist(), surge.detected]
+        return [*self.numbers[rows[:: len(rows) // OPENING + 1]].tolist(), surge.detected]
 
     def opening_rows(self, surge: Surge) -> list[int]:
         return list(self.rows[np.searchsorted(self.numbers, surge.opening)].tolist())

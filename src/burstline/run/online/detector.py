@@ -272,7 +272,7 @@ class Detector:
     def _described(self, found: Found) -> list[Event]:
         edited = found._replace(posts=self._edits.applied(found.posts))
         events = describe(edited, self.settings, self._background)
-        return self._linker.link(events, signatures(edited, known=self._linker.places))
+        return self._linker.link(events, signatures(edited, self._linker.knows))
 
     def _take(self, posts: Posts) -> None:
         posts = self._edits.applied(posts)
