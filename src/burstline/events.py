@@ -88,7 +88,7 @@ class Event:
 
     peak: datetime | None = None  # when its posts came fastest
     features: Features = field(default_factory=Features)  # what `score` was made from
-    storyline: str = ""  # shared by the events about one affair: the id of the first that was detected
+    storyline: str = ""  # shared by the events about one affair: the id of the one that began it
     follows: str | None = None  # the id of the storyline's previous event
 
 
