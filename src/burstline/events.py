@@ -83,13 +83,13 @@ class Event:
     copies: int | None = None  # reposts, and posts that repeat an earlier one's wording
     mostly_copies: bool = False
     absorbed: list[str] = field(default_factory=list)  # ids reported earlier that proved to be this event
-    topic: str | None = None  # the id of the ongoing topic that it burst against
+    follows: str | None = None  # the id of the storyline's previous event, with every method
     developments: list[Development] = field(default_factory=list)  # in order of time
 
     peak: datetime | None = None  # when its posts came fastest
     features: Features = field(default_factory=Features)  # what `score` was made from
     storyline: str = ""  # shared by the events about one affair: the id of the one that began it
-    follows: str | None = None  # the id of the storyline's previous event
+    topic: str | None = None  # the id of the ongoing topic that it burst against; fused only
 
 
 @dataclass(frozen=True, slots=True)
