@@ -100,7 +100,7 @@ def _with_pooled(rows: list[Row]) -> list[Row]:
     known, found = pl.col("happenings"), pl.col("happenings") * pl.col("found")
     pooled = (
         known.sum(),
-        (pl.col("found", "dated", "told", "prominent") * known).sum() / known.sum(),
+        (pl.col("found", "dated", "said", "told", "prominent") * known).sum() / known.sum(),
         (pl.col("repeats") * found).sum() / found.sum(),
     )
     by_use = table.group_by("use").agg(pooled).sort("use", descending=True).to_dicts()

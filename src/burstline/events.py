@@ -53,6 +53,7 @@ class Development:
     headline: str
     posts: int
     post_ids: list[str]
+    headline_post_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,7 @@ class Event:
     end: datetime  # its last post
     detected_at: datetime  # when a live run would have reported it
     score: float  # ranks the events of one method; higher is stronger
-    headline: str  # the text of its most central post
+    headline: str  # a sentence from one of its posts, cleaned
     segments: list[str]  # up to five phrases that name it
     posts: int
     authors: int
@@ -90,6 +91,7 @@ class Event:
     features: Features = field(default_factory=Features)  # what `score` was made from
     storyline: str = ""  # shared by the events about one affair: the id of the one that began it
     topic: str | None = None  # the id of the ongoing topic that it burst against; fused only
+    headline_post_id: str | None = None  # None if it has no headline, or was stored by 0.1.0
 
 
 @dataclass(frozen=True, slots=True)

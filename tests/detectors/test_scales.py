@@ -78,7 +78,7 @@ def test_forgetting_changes_only_the_words(posts, whole):
             key: (
                 found.detected_at,
                 found.post_ids,
-                [replace(p, score=0, headline="") for p in found.developments],
+                [replace(p, score=0, headline="", headline_post_id=None) for p in found.developments],
             )
             for key, found in events.items()
         }

@@ -5,14 +5,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from burstline.describe.headline import most_central
 from burstline.detectors.twevent.bursts import Usage, bursty_probability, event_segments, expected_rate
 from burstline.detectors.twevent.clusters import Cluster, event_newsworthiness, mutual_neighbours, realistic
 from burstline.detectors.twevent.similarity import similarities
 from burstline.kernels.arrays import offsets_of
 from burstline.kernels.tally import Rows, count_holders, tally
 from burstline.text.authors import author_keys
-from burstline.text.words import WordReader
 from tests.naive import kernels, twevent
 
 
@@ -109,13 +107,3 @@ def test_rows_are_cut_and_filtered_like_lists():
     ]
     for found, expected in cases:
         assert [column.tolist() for column in found] == [column.tolist() for column in rows(expected)]
-
-
-def test_the_headline_matches_its_twin():
-    rng, vocabulary = random.Random(0), ["harbour", "granite", "violin", "falcon", "bridge", "storm"]
-    posts = [rng.choices(vocabulary, k=rng.randint(1, 5)) for _ in range(60)]
-    weight = dict(
-        zip(vocabulary, -np.log(WordReader("en").read(pl.Series(vocabulary)).frequencies), strict=True)
-    )
-    found = most_central(WordReader("en").read(pl.Series(map(" ".join, posts))), np.arange(0, 61, 10))
-    assert found.tolist() == [i + kernels.most_central(posts[i : i + 10], weight) for i in range(0, 60, 10)]

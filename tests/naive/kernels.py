@@ -24,8 +24,18 @@ def ngrams(text, size):
     return [tuple(words[i : i + size]) for words in clauses for i in range(len(words) - size + 1)]
 
 
-def most_central(posts, weight):
-    vectors = [{w: weight[w] / math.hypot(*(weight[v] for v in set(post))) for w in post} for post in posts]
-    centroid = sum(map(Counter, vectors), Counter())
-    closeness = [round(sum(x * centroid[w] for w, x in vector.items()), 5) for vector in vectors]
-    return closeness.index(max(closeness))
+def elected(posts, usual):
+    """Each post is its vote and its sentences, and a sentence is its fitness and its set of terms."""
+    holder, scores = None, []
+    for count in range(1, len(posts) + 1):
+        voters = [(vote, set().union(*(terms for _, terms in own))) for vote, own in posts[:count] if own]
+        weights = Counter()
+        for term in usual:
+            if len(votes := [vote for vote, terms in voters if term in terms]) > 1:
+                share = max(sum(votes) - 0.8, 0.01) / sum(vote for vote, _ in voters)
+                weights[term] = math.sqrt(share * math.log(1 + share / usual[term]))
+        sentences = [sentence for _, own in posts[:count] for sentence in own]
+        scores = [fitness * (0.01 + sum(weights[term] for term in terms)) for fitness, terms in sentences]
+        if scores and (holder is None or max(scores) > 1.1 * scores[holder]):
+            holder = scores.index(max(scores))
+    return scores, holder

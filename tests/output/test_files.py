@@ -143,6 +143,7 @@ def test_developments_and_the_peak_are_in_every_format(tmp_path):
         "detected_at": end,
         "score": 2.0,
         "headline": part.headline,
+        "headline_post_id": None,
         "posts": 2,
     }
 

@@ -8,7 +8,7 @@ import pytest
 from burstline.events import Confirmation
 from burstline.output import views
 from burstline.posts import DAY, HOUR, MINUTE, microseconds
-from tests.output.samples import NOON, POSTS, event
+from tests.output.samples import NOON, POSTS, development, event
 
 START = microseconds(NOON)
 STEADY = views.Volume(START - 12 * HOUR, HOUR, np.full(48, 600))
@@ -53,6 +53,9 @@ def test_an_event_keeps_its_curve_when_its_posts_are_gone():
 def test_representative_posts_are_central_and_differently_worded():
     copies = [f"@reader{n} Ferry aground off Port Elwin https://news.example/{n}" for n in range(5)]
     others = [f"Ferry aground near Elwin, {word}" for word in ("lifeboats", "helicopter", "tugboat")]
-    chosen = views.representative(pl.DataFrame({"text": ["Marmalade recipes", *copies, *others]}))["text"]
-    assert chosen[0] == copies[0]
-    assert sorted(chosen[1:]) == sorted(others)
+    texts = ["Marmalade recipes", *copies, *others, "She floats again"]
+    posts = pl.DataFrame({"id": list("abcdefghij"), "author": list("abcdefghij"), "text": texts})
+    told = event(headline_post_id="c", developments=[development(headline_post_id="j")])
+    chosen = views.representative(told, posts)["text"].to_list()
+    assert chosen[:2] == [copies[1], "She floats again"]
+    assert sorted(chosen[2:]) == sorted(others)

@@ -41,19 +41,32 @@ def test_only_the_difference_is_written(db):
     assert not db.execute("SELECT 1 FROM development_posts").fetchall()
 
 
+@pytest.mark.parametrize("source", ["2", None])  # 0.1.0 stored none
 @pytest.mark.parametrize(
-    ("notice", "headline"),
+    ("notice", "headline", "post"),
     [
-        (Deletions(ids=["2"]), "=1+1 ferry"),
-        (Deletions(authors=["bo", "cy"]), ""),
-        (Deletions(ids=["3"]), "The ferry is aground"),
-        (Deletions(edits=[Edit(id="2", edited=1, text="Afloat", links=None, local_id=None)]), "Afloat"),
+        (Deletions(ids=["2"]), "1+1 ferry", "3"),
+        (Deletions(authors=["bo", "cy"]), "", None),
+        (Deletions(edits=[Edit(id="2", edited=1, text="Afloat", links=None, local_id=None)]), "Afloat", "2"),
     ],
 )
-def test_a_headline_follows_deletions_and_edits(db, notice, headline):
+def test_a_headline_follows_deletions_and_edits(db, source, notice, headline, post):
+    events.write(
+        db, replace(FERRY, headline_post_id="1", developments=[development(headline_post_id=source)])
+    )
     deletions.honour(db, notice, 4)
     [stored] = events.whole(db, EVENT)
-    assert (stored.headline, stored.developments) == (FERRY.headline, [development(headline=headline)])
+    assert stored.headline == FERRY.headline
+    assert stored.developments == [development(headline=headline, headline_post_id=post)]
+
+
+def test_a_headline_goes_with_its_own_post_however_it_was_cleaned(db):
+    events.write(db, replace(FERRY, headline="Reworded past recognition", headline_post_id="1"))
+    deletions.honour(db, Deletions(ids=["3"]), 4)
+    assert events.get(db, "ferry").headline == "Reworded past recognition"
+    deletions.honour(db, Deletions(ids=["1"]), 4)
+    stored = events.get(db, "ferry")
+    assert (stored.headline, stored.headline_post_id) == ("The ferry is aground", "2")
 
 
 def test_a_development_is_news_once_even_through_a_merge(db):

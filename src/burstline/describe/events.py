@@ -11,18 +11,17 @@ import polars as pl
 
 from burstline.describe.background import Background
 from burstline.describe.copies import count_authors, count_copies
-from burstline.describe.headline import most_central
+from burstline.describe.headline import CANDIDATES, OF_DEVELOPMENT, of_findings
 from burstline.describe.naming import name_groups
 from burstline.describe.rank import entropies, exclaimed, rushes, score
 from burstline.describe.sample import Past, read_sample
-from burstline.describe.tags import commonest, commonest_links
+from burstline.describe.tags import commonest_hashtags, commonest_links
 from burstline.events import VOLUME_BINS, Development, Event, Features
 from burstline.findings import Finding, Found
 from burstline.kernels.arrays import Array, offsets_of
 from burstline.posts import moment
 from burstline.settings import Settings, zone
 from burstline.text.authors import author_keys
-from burstline.text.tokens import HASHTAG
 from burstline.wikipedia.phrases import Wiki
 
 _LEAST_RUN = 4  # posts
@@ -31,13 +30,13 @@ _LEAST_RUN = 4  # posts
 class _Posts:
     """The posts of some findings, with those of each lying together. All are read at once."""
 
-    def __init__(self, findings: Sequence[Finding], posts: pl.DataFrame, background: Background) -> None:
+    def __init__(
+        self, findings: Sequence[Finding], posts: pl.DataFrame, background: Background, candidates: int
+    ) -> None:
         self.past = Past(findings, posts, background)
         self.frame = posts[np.concatenate([finding.members for finding in findings])]
         self.offsets = offsets_of(np.array([len(finding.members) for finding in findings]))
         spans = list(pairwise(self.offsets.tolist()))
-        groups = [np.arange(first, stop) for first, stop in spans]
-        self.sample = read_sample(groups, self.frame["text"], self.frame["language"].to_numpy())
 
         # By finding:
         ids, times = self.frame["id"].to_list(), self.frame["time"].to_physical().to_numpy()
@@ -45,8 +44,7 @@ class _Posts:
         self.times = [times[first:stop] for first, stop in spans]
         self.copies = count_copies(self.frame, self.offsets)
         self.rushes = rushes(self.frame, self.offsets, [copies.sources for copies in self.copies])
-        central = most_central(self.sample.words, self.sample.groups)
-        self.headlines = self.sample.texts.gather(central).to_list()
+        self.headlines = of_findings(findings, posts, self.past, candidates)
 
 
 def describe(found: Found, settings: Settings, background: Background | None = None) -> list[Event]:
@@ -54,15 +52,18 @@ def describe(found: Found, settings: Settings, background: Background | None = N
     if not found.findings:
         return []
     local, background = zone(settings.timezone), background or Background()
-    events = _events(found.findings, _Posts(found.findings, found.posts, background), settings.wiki, local)
+    events = _events(
+        found.findings, _Posts(found.findings, found.posts, background, CANDIDATES), settings.wiki, local
+    )
     _add_developments(events, found, background, local)
     return events
 
 
 def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinfo) -> list[Event]:
-    sample = posts.sample
+    groups = [np.arange(first, stop) for first, stop in pairwise(posts.offsets.tolist())]
+    sample = read_sample(groups, posts.frame["text"], posts.frame["language"].to_numpy())
     first_posts = sample.texts.gather(sample.groups[:-1]).to_list()
-    links, hashtags = commonest_links(sample, posts.frame["links"]), commonest(sample, HASHTAG)
+    links, hashtags = commonest_links(sample, posts.frame["links"]), commonest_hashtags(sample)
     authors, entropy = count_authors(posts.frame, posts.offsets), entropies(sample).tolist()
     unnamed = not all(finding.segments for finding in findings)
     names = name_groups(sample, author_keys(posts.frame)[sample.rows], posts.past, wiki) if unnamed else []
@@ -99,7 +100,8 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
                 end=moment(times.max(), local),
                 detected_at=moment(finding.detected_at, local),
                 score=_rounded_score(features),
-                headline=posts.headlines[i],
+                headline=posts.headlines[i].text,
+                headline_post_id=posts.headlines[i].post_id,
                 segments=finding.segments or names[i].segments,
                 posts=len(ids),
                 authors=authors[i],
@@ -130,7 +132,7 @@ def _add_developments(events: list[Event], found: Found, background: Background,
     parts = [(event, part) for event, finding in pairs for part in finding.developments]
     if not parts:
         return
-    posts = _Posts([part for _, part in parts], found.posts, background)
+    posts = _Posts([part for _, part in parts], found.posts, background, OF_DEVELOPMENT)
     for i, (event, part) in enumerate(parts):
         evidence = min(part.features.evidence or 0, event.features.evidence or 0)
         features = replace(event.features, evidence=evidence, rush=posts.rushes[i])
@@ -140,7 +142,8 @@ def _add_developments(events: list[Event], found: Found, background: Background,
                 end=moment(posts.times[i].max(), local),
                 detected_at=moment(part.detected_at, local),
                 score=_rounded_score(features),
-                headline=posts.headlines[i],
+                headline=posts.headlines[i].text,
+                headline_post_id=posts.headlines[i].post_id,
                 posts=len(posts.ids[i]),
                 post_ids=posts.ids[i],
             )

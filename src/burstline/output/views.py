@@ -8,23 +8,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from burstline.describe.headline import most_central
-from burstline.describe.sample import SAMPLE
-from burstline.describe.wordings import wording_keys
+from burstline.describe.representative import representative
 from burstline.events import Event, Storyline
 from burstline.kernels.arrays import Array
 from burstline.methods import METHODS
 from burstline.posts import DAY, HOUR, MINUTE, SECOND, Posts, microseconds, moment
 from burstline.settings import Settings, zone
-from burstline.text.tokens import WEAK
-from burstline.text.words import NOT_CONTENT, WordReader
 from burstline.version import __version__
 
 View: TypeAlias = dict[str, Any]
 
 STREAM_BINS = 2000
-REPRESENTATIVE = 8
-_TELLING_WORDS = 4
 _SERIES_BINS = 72
 _LEAST_MARGIN = 10 * MINUTE
 _STEPS = [n * MINUTE for n in (1, 2, 5, 10, 15, 30)] + [n * HOUR for n in (1, 2, 3, 6, 12)]
@@ -121,37 +115,11 @@ def detail(
         "event": event_view(event),
         "series": _series(event, posts, volume, local),
         "first": next(iter(post_views(posts.head(1), local)), None),
-        "representative": post_views(representative(posts), local),
+        "representative": post_views(representative(event, posts), local),
         "earlier": [event_view(other) for other in earlier],
         "later": [event_view(other) for other in later],
         "download": download,
     }
-
-
-def representative(posts: Posts) -> Posts:
-    """The most central post, then the most central of those worded otherwise, and so on."""
-    if posts.is_empty():
-        return posts
-    posts = posts.gather_every(-(-len(posts) // SAMPLE))
-    words = WordReader(stems=False).read(posts["text"])
-    owners = np.repeat(np.arange(len(posts)), np.diff(words.offsets))
-    # A mention, a link or another order of words does not make a new wording.
-    wordings = wording_keys(words)
-    content = np.where(words.flags & NOT_CONTENT, 0, words.keys)
-    whole = np.array([0, len(posts)])
-    chosen = [int(most_central(words, whole)[0])]
-    # A post that shares no word with the most central one cannot stand for the event.
-    shared = (content != 0) & np.isin(content, content[owners == chosen[0]])
-    eligible = np.isin(np.arange(len(posts)), owners[shared])
-    telling = eligible & (np.diff(words.offsets) >= _TELLING_WORDS)  # a bare name is central but says little
-    eligible = telling if telling.sum() >= REPRESENTATIVE else eligible
-    while len(chosen) < REPRESENTATIVE:
-        eligible &= wordings != wordings[chosen[-1]]
-        if not eligible.any():
-            break
-        words.flags[~eligible[owners]] |= WEAK  # so that they weigh nothing
-        chosen.append(int(most_central(words, whole)[0]))
-    return posts[chosen]
 
 
 def _series(event: Event, posts: Posts, stream: Volume, local: tzinfo) -> View:

@@ -4,19 +4,24 @@ import json
 import sqlite3
 from collections import defaultdict
 from dataclasses import replace
+from typing import TypeVar
 
 import polars as pl
 
-from burstline.events import Event
+from burstline.describe.headline import of_posts
+from burstline.events import Development, Event
 from burstline.sources.platforms.found import Deletions, Edit
 from burstline.store import developments, events
 from burstline.store.database import keys_of, listed
 from burstline.store.schema import BLOCK_BITS
 from burstline.text.folding import folded
 
-_CANDIDATES = 200  # posts from which a new headline is chosen
+_CANDIDATES = 4000  # the first posts, from which a new headline is chosen
+_QUOTABLE = {"id": pl.String, "time": pl.Int64, "author": pl.String, "text": pl.String}
 _EARLY_NOTICES = 10_000  # kept in case their posts are yet to come
 _AMONG = "IN (SELECT value FROM json_each(?))"
+
+_Told = TypeVar("_Told", Event, Development)
 
 
 def without_stored_versions(db: sqlite3.Connection, posts: pl.DataFrame, edits: list[Edit]) -> pl.DataFrame:
@@ -166,36 +171,31 @@ def _requoted(db: sqlite3.Connection, event: Event, changes: dict[str, tuple[str
     def still_said(quotes: list[str]) -> list[str]:
         return [quote for quote in quotes if _letters(quote) not in unsaid]
 
-    def headline(old: str, phrases: list[str], members: str, given: list[object]) -> str:
-        """As it was, or as it was edited, or else the text of the member with most of the phrases."""
-        if reworded := [new for was, new in changes.values() if was == old and new]:
-            return reworded[0]
-        quote = _letters(old)
-        if not any(quote in letters and not (new and old in new) for letters, new in earlier):
-            return old
-        texts = {
-            text: _letters(text)
-            for (text,) in db.execute(f"SELECT text {members} LIMIT {_CANDIDATES}", given)
-        }
-        sought = [_letters(phrase) for phrase in phrases]
-        return max(texts, key=lambda text: sum(phrase in texts[text] for phrase in sought), default="")
+    def retold(told: _Told, members: str, given: list[object]) -> _Told:
+        if not _quotes(told, changes):
+            return told
+        query = f"SELECT id, time, author, text {members} ORDER BY time, id LIMIT {_CANDIDATES}"
+        chosen = of_posts(pl.DataFrame(db.execute(query, given).fetchall(), _QUOTABLE, orient="row"))
+        return replace(told, headline=chosen.text, headline_post_id=chosen.post_id)
 
-    earlier = [(_letters(was), new) for was, new in changes.values()]
-    segments, in_part = still_said(event.segments), f"{developments.MEMBERS} AND NOT deleted"
     return replace(
-        event,
-        headline=headline(event.headline, segments, remaining, [event.id]),
+        retold(event, remaining, [event.id]),
         developments=[
-            replace(
-                part, headline=headline(part.headline, part.headline.split(), in_part, [event.id, number])
-            )
+            retold(part, f"{developments.MEMBERS} AND NOT deleted", [event.id, number])
             for number, part in developments.numbered(event.developments).items()
         ],
-        segments=segments,
+        segments=still_said(event.segments),
         first_post=changes[event.first_post_id][1] if event.first_post_id in changes else event.first_post,
         links=still_said(event.links),
         hashtags=still_said(event.hashtags),
     )
+
+
+def _quotes(told: Event | Development, changes: dict[str, tuple[str, str]]) -> bool:
+    """Whether its headline is from one of these posts. One from 0.1.0 has no id, but is a whole post."""
+    if told.headline_post_id is not None:
+        return told.headline_post_id in changes
+    return any(_letters(told.headline) in _letters(was) for was, _ in changes.values())
 
 
 def _letters(text: str) -> str:
