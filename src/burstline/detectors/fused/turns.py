@@ -5,7 +5,7 @@ the earlier ones alone, so a later one never changes what was told.
 """
 
 from burstline.detectors.fused.developments import Surge
-from burstline.detectors.fused.tuning import ALIKE, KEPT_USES
+from burstline.detectors.fused.tuning import ALIKE
 
 
 def turns_of(surges: list[Surge]) -> list[list[Surge]]:
@@ -13,8 +13,10 @@ def turns_of(surges: list[Surge]) -> list[list[Surge]]:
     surges = sorted(surges, key=lambda surge: (surge.detected, surge.onset))
     turns: list[list[Surge]] = []
     turn_of: list[list[Surge]] = []  # by surge; empty where the turn is told elsewhere
+    latest: dict[int, int] = {}  # by mark: the last surge that had it
     for at, surge in enumerate(surges):
-        recent = reversed(range(max(at - KEPT_USES, 0), at))
+        recent = sorted({latest[mark] for mark in surge.marks if mark in latest}, reverse=True)
+        latest |= {mark: at for mark in surge.marks if mark}
         repeated = next((turn_of[i] for i in recent if _repeats(surge, surges[i])), None)
         if surge.is_told:
             turn = []
