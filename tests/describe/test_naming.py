@@ -10,7 +10,10 @@ from burstline.describe.events import describe
 from burstline.findings import Finding, Found
 from burstline.posts import MINUTE, TIME
 from burstline.settings import Settings
+from burstline.text.phrase_model import PhraseModel
+from burstline.text.spelling import Spelled
 from burstline.text.words import WordReader
+from burstline.wikipedia.phrases import load_phrases
 
 _FILLER = """apple basket candle dinner engine forest garden hammer island jacket kettle ladder meadow needle
 orange pencil rabbit saddle tunnel valley window yellow anchor bottle carpet donkey feather guitar helmet
@@ -136,3 +139,15 @@ def test_a_run_of_notices_has_jargon_and_no_focus():
     routine, news = described(notices[300:], varied("Zorvath resigns", "Zorvath is gone"), past=notices[:300])
     assert routine.features.jargon > 1 > news.features.jargon
     assert routine.features.focus < news.features.focus
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("#G20Summit", "g20"), ("#PMQs", "pmqs"), ("#ferry sinks", "ferry"), ("#Ferry or harbour", "harbour")],
+)
+def test_a_segment_of_twevent_cuts_no_marked_word_of_a_hashtag(text, expected):
+    texts = pl.Series([text])
+    spelled = Spelled.of(texts, WordReader("en").read(texts).languages, PhraseModel.of(load_phrases()), 5)
+    found = {word for i in range(len(spelled.segments.ids)) for word in spelled.name(i).split()}
+    assert found <= {expected, "summit", "ferry", "sinks"}
+    assert found

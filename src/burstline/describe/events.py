@@ -89,9 +89,14 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
             returning=1 - authors[i] / len(ids),
         )
         if not finding.segments:
+            # A turn of the stream's subject, such as a goal, is told in its jargon and is no routine.
             _, newsworthiness, jargon, focus, length = names[i]
             features = replace(
-                features, newsworthiness=newsworthiness, jargon=jargon, focus=focus, length=length
+                features,
+                newsworthiness=newsworthiness,
+                jargon=None if finding.before else jargon,
+                focus=focus,
+                length=length,
             )
         events.append(
             Event(

@@ -12,7 +12,7 @@ from burstline.describe.wordings import Wordings, wordings_of, words_at
 from burstline.events import NAMING_SEGMENTS
 from burstline.kernels.arrays import Array
 from burstline.text.ngrams import LONGEST
-from burstline.text.spelling import tidied
+from burstline.text.spelling import HUMP, tidied
 from burstline.text.tokens import HASHTAG
 from burstline.text.words import NOT_CONTENT, Words
 from burstline.wikipedia.phrases import Wiki
@@ -22,7 +22,6 @@ _LEAST_RISE = 2  # the factor by which a word must exceed its usual share, to te
 _RARE = 1e-5  # of a language's running words; rarer ones are mostly names
 _LEAST_PART = 4  # letters; fewer are often in another word by chance
 _SPARE = 2  # phrases, in case some prove to be other spellings of better ones
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z]|\d+(?![a-z\d]))|(?<=\d)(?=[A-Z])")
 _QUOTE = re.compile(r"['’] | ['’]")
 _WORD = re.compile(r"\w+")
 
@@ -165,6 +164,6 @@ def _spell(sample: Sample, wordings: Wordings, firsts: Array, sizes: Array) -> I
         tokens.starts[first].tolist(), tokens.ends[last].tolist(), tagged, strict=True
     ):
         written = str(text[start:end], "utf-8")
-        plain = _QUOTE.sub(" ", tidied(_HUMP.sub(" ", written) if is_tag else written))
+        plain = _QUOTE.sub(" ", tidied(HUMP.sub(" ", written) if is_tag else written))
         words = _WORD.findall(plain)
         yield _Spelling(plain, "".join(words), "".join(word[0] for word in words))

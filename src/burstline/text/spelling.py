@@ -1,15 +1,21 @@
 """Turning segments back into text that a person can read."""
 
 import html
+import re
 from typing import NamedTuple
 
 import polars as pl
 
 from burstline.kernels.arrays import Array
+from burstline.text.hashtags import LONGEST as LONGEST_TAG
 from burstline.text.phrase_model import PhraseModel
 from burstline.text.segments import Segments, segment
 from burstline.text.tokens import tokenise
 from burstline.text.words import Words, words_of
+
+# Where the author of a hashtag marked a new word: Save|The|Ferry, Euro|2020.
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z]|\d+(?![a-z\d]))|(?<=\d)(?=[A-Z])")
+_TAG = re.compile(rb"[A-Za-z\d]+")
 
 
 class Spelled(NamedTuple):
@@ -36,6 +42,19 @@ class Spelled(NamedTuple):
             written += self.text[max(start, done) : end]
             done = end
         return tidied(written.decode())
+
+    def name(self, position: int) -> str:
+        """Like `spell`, but where a hashtag has capitals, it is cut only at the words that they mark."""
+        first = int(self.segments.firsts[position])
+        last = first + int(self.segments.sizes[position]) - 1
+        start, end = int(self.words.spans[first, 0]), int(self.words.spans[last, 1])
+        opening = self.text.rfind(b"#", max(start - LONGEST_TAG, 0), start) + 1
+        tag = _TAG.match(self.text, opening) if opening else None
+        if not tag or tag.end() < end or tag[0].islower():
+            return self.spell(position)
+        cuts = [opening, *(opening + hump.start() for hump in HUMP.finditer(tag[0].decode())), tag.end()]
+        whole = self.text[max(cut for cut in cuts if cut <= start) : min(cut for cut in cuts if cut >= end)]
+        return tidied(HUMP.sub(" ", whole.decode()))
 
 
 def tidied(written: str) -> str:

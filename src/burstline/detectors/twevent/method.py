@@ -100,7 +100,7 @@ def detect_window(
         if len(members):
             best = segments[np.argsort(-newsworthiness[segments], kind="stable")[:NAMING_SEGMENTS]]
             key = int(model.keys[bursty.ids[best[0]]]) ^ start
-            names = [spelled.spell(position) for position in positions[best]]
+            names = list(dict.fromkeys(map(spelled.name, positions[best])))
             features = Features(strength=float(scores[kept]))
             findings.append(Finding(event_id(key, end), end, members, features, names))
     return Found(findings, posts.with_columns(language=languages))
