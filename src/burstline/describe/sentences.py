@@ -41,7 +41,10 @@ _SENTENCE = (
 )
 
 _FLASH = r"(?i:breaking(?: ?news)?|just ?in|update|urgente?|exclusive|watch|video|срочно|速報|快讯|عاجل)"
-_SLUG = r"(?:[A-Z]{3,}(?: [A-Z]+)?(?: \d+)? - |(?:[A-Z]{5,}|RPT)(?: [A-Z]+)?(?: \d+)?-)"
+_SLUG = (
+    r"(?:[A-Z]{3,}(?: [A-Z]+)?(?: \d+)? - |(?:[A-Z]{5,}|RPT|[A-Z]{2,}(?: [A-Z]{4,}){1,2})(?: \d+)?- ?"
+    r"|[A-Z][A-Z ]+ \(\w+\) [-–—]+ )"
+)
 _TRAIL = rf"(?:[ ,]*{_TAG})"
 _PREPOSITION = r"(?:\p{Ll}{1,3}|with|from|into|over|amid)"
 _OPENING = r"[^\w#＃@\"'“‘«„(\[¿¡$€£「『《+-]|[-+] "
@@ -52,7 +55,7 @@ _IN_SENTENCES = (
         "",
     ),
     # A newswire's slug, the accounts that a reply is to, or a row of tags.
-    (rf"^(?:{_SLUG}|(?:{_TAG},? ){{2,}}|{_NAME},? )+(?:- )?([\p{{Lu}}\p{{Lo}}])", "$1"),
+    (rf"^(?:{_SLUG}|(?:{_TAG},? ){{2,}}|{_NAME},? )+(?:- )?([\"“]?[\p{{Lu}}\p{{Lo}}])", "$1"),
     # The first tag of a trail belongs to the sentence if it follows a short word, such as "for".
     (
         rf"( {_PREPOSITION} {_TAG}){_TRAIL}*[ ,:;|–—-]*$|(\p{{Ll}} #\p{{Ll}}+) *$"
@@ -64,9 +67,10 @@ _IN_SENTENCES = (
 _WORDED = r"(?:^|[^@\w])\w*\p{L}"  # it has more than numbers and accounts
 _AT_LAST = (
     (r"^(.{30,}\w) [-–] (?:\p{Lu}[\w.]* ?){1,3}$", "$1"),  # the name of a site
-    (r"^(?:\p{Lu}\w* ){1,2}News - |^@", ""),
+    (r"^(?:\p{Lu}\w* ){1,2}News - ", ""),
     (r" ([,.:])( |$)", "$1$2"),
     (r'^["“«]([^"“”«»]*)$|^([^"“”«»]*)["”»]$', "$1$2"),  # half a pair of quotation marks
+    (rf"^(?:{_NAME}: )*@?", ""),
 )
 
 _SPEAKER = (
@@ -84,6 +88,7 @@ _FAULTS = (
     (r"^\p{Ll}", 0.8),
     (r"^[^\p{Ll}\p{Lo}]*$", 0.8),
     (r"@\w", 0.9),
+    (r"^.[^\p{Lu}\p{Lo}\d]*$", 0.8),  # it has neither a name nor a figure
     (r"#\w+$|#\w.*#\w.*#\w", 0.8),
     (rf"^(?:{_TAG}\W*)+$", 0.05),
 )
