@@ -12,8 +12,12 @@ _READ = 500  # characters of a post
 _MOST = 3  # sentences of a post
 _LONGEST = 280  # characters of a sentence
 
-_NAME = r"@\w+(?:[.@-]\w+)*"
-_HASHTAG = r"[#＃]\d*[\w--\d]\w*"
+# Whole blocks of letters, since Unicode's own \w makes the longer patterns many times slower.
+_LETTER = r"A-Za-z_\u00c0-\u1fff\u3040-\ud7ff"
+_SMALL = r"[a-z\u00df-\u00ff\u0430-\u045f]"
+_CAPITAL = r"[A-Z\u00c0-\u00de\u0400-\u042f]"
+_NAME = rf"@[0-9{_LETTER}]+(?:[.@-][0-9A-Za-z_]+)*"
+_HASHTAG = rf"[#＃][0-9]*[{_LETTER}][0-9{_LETTER}]*"
 _TAG = rf"(?:{_HASHTAG}|{_NAME})"
 _EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\p{Co}\u20e3\u25a0-\u25ff--©®™]"
 _LINK = (
@@ -36,8 +40,8 @@ _IN_POSTS = (
 _STOPS = "!?。！？؟۔।॥።։"
 _CLOSERS = "\"'”’»)」』"
 _SENTENCE = (
-    r"(?:(?:^| )\(?(?:\p{Lu}\p{Ll}{0,2}\.|(?:\p{L}\.)+|vs\.)"  # Dr. and U.S. end none
-    rf"|[^.{_STOPS}\n]|\.[^\s.{_CLOSERS}]|\. \p{{Ll}}|[.!?][{_CLOSERS}],? \p{{Ll}})+[.{_STOPS}]*[{_CLOSERS}]*"
+    rf"(?:(?:^| )\(?(?:{_CAPITAL}{_SMALL}{{0,2}}\.|(?:[{_LETTER}]\.)+|vs\.)"  # Dr. and U.S. end none
+    rf"|[^.{_STOPS}\n]|\.[^\s.{_CLOSERS}]|\. {_SMALL}|[.!?][{_CLOSERS}],? {_SMALL})+[.{_STOPS}]*[{_CLOSERS}]*"
 )
 
 _FLASH = r"(?i:breaking(?: ?news)?|just ?in|update|urgente?|exclusive|watch|video|срочно|速報|快讯|عاجل)"
@@ -46,7 +50,7 @@ _SLUG = (
     r"|[A-Z][A-Z ]+ \(\w+\) [-–—]+ )"
 )
 _TRAIL = rf"(?:[ ,]*{_TAG})"
-_PREPOSITION = r"(?:\p{Ll}{1,3}|with|from|into|over|amid)"
+_PREPOSITION = rf"(?:{_SMALL}{{1,3}}|with|from|into|over|amid)"
 _OPENING = r"[^\w#＃@\"'“‘«„(\[¿¡$€£「『《+-]|[-+] "
 _IN_SENTENCES = (
     (
@@ -58,8 +62,8 @@ _IN_SENTENCES = (
     (rf"^(?:{_SLUG}|(?:{_TAG},? ){{2,}}|{_NAME},? )+(?:- )?([\"“]?[\p{{Lu}}\p{{Lo}}])", "$1"),
     # The first tag of a trail belongs to the sentence if it follows a short word, such as "for".
     (
-        rf"( {_PREPOSITION} {_TAG}){_TRAIL}*[ ,:;|–—-]*$|(\p{{Ll}} #\p{{Ll}}+) *$"
-        rf"|([^\s#@\w]|\w ){_TRAIL}+[ ,:;|–—…-]*$",
+        rf"( {_PREPOSITION} {_TAG}){_TRAIL}*[ ,:;|–—-]*$|({_SMALL} #{_SMALL}+) *$"
+        rf"|([^#@0-9{_LETTER}]){_TRAIL}+[ ,:;|–—…-]*$",
         "$1$2$3",
     ),
     (r"[ ,:;|(\[<>=*/~：，→–—-]+$", ""),

@@ -97,7 +97,7 @@ def test_a_copy_campaign_ranks_low_and_is_marked():
     outcome = Outcome(chatter(2), campaign(at(1, 6), 500), event(at(1, 15), 40, script=QUAKE))
     news, slogan = outcome.events
     assert (outcome.label(news), news.mostly_copies) == (QUAKE.label, False)
-    assert "petition" in slogan.headline
+    assert "petition" in slogan.first_post
     assert (slogan.mostly_copies, slogan.independent_authors) == (True, 1)
     assert slogan.copies == slogan.posts - 1
 

@@ -15,7 +15,7 @@ def outcome():
 def test_the_words_come_from_its_posts(outcome):
     [found] = outcome.events
     rows = outcome.rows(found)
-    assert found.headline in rows["text"]
+    assert found.headline in rows.filter(id=found.headline_post_id)["text"].item()
     assert (found.first_post_id, found.first_post) == rows.select("id", "text").row(0)
     assert len(set(found.segments)) == 5
     assert "new zealand" in " ".join(found.segments).lower()
