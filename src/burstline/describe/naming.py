@@ -1,7 +1,6 @@
 """Naming a group of posts by the phrases that best tell it from the rest of its stream."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -69,12 +68,14 @@ def name_groups(sample: Sample, authors: Array, past: Past, wiki: Wiki) -> list[
     chosen = _choose(shared, singles, terms, owners, shares, is_agreed)
 
     names: list[dict[_Spelling, float]] = [{} for _ in range(count)]
-    spellings = _spell(sample, wordings, shared.firsts[chosen], shared.sizes[chosen])
-    for owner, spelling, gain in zip(
-        owners[chosen].tolist(), spellings, shared.gains[chosen].tolist(), strict=True
+    pieces = _pieces(sample, wordings, shared.firsts[chosen], shared.sizes[chosen])
+    for owner, piece, gain in zip(
+        owners[chosen].tolist(), pieces, shared.gains[chosen].tolist(), strict=True
     ):
-        if len(own := names[owner]) < NAMING_SEGMENTS and not any(map(spelling.repeats, own)):
-            own[spelling] = gain
+        if len(own := names[owner]) < NAMING_SEGMENTS:
+            spelling = _spell(*piece)
+            if not any(map(spelling.repeats, own)):
+                own[spelling] = gain
 
     measures = (
         _jargon(terms, owners[is_word], shares[is_word], count),
@@ -116,24 +117,26 @@ def _choose(
 ) -> Array:
     """The rows of each group's best phrases, in order. Only its first may be one that tells nothing."""
     rows = np.flatnonzero(shared.whole)
-    sizes, steps = shared.sizes[rows], np.arange(LONGEST)
-    parts = singles.take(shared.firsts[rows, None] + steps, mode="clip")
-    parts[steps >= sizes[:, None]] = -1
-    is_padded = (terms.is_content & ~terms.has_risen)[parts].any(axis=1) & ~shared.listed[rows]
-    tells = is_agreed[rows] & ~is_padded & (terms.is_content & terms.has_risen)[parts].any(axis=1)
+    sizes, steps = shared.sizes[rows], np.arange(LONGEST)[:, None]
+    parts = np.where(steps < sizes, singles.take(shared.firsts[rows] + steps, mode="clip"), -1)  # by column
+    is_padded = (terms.is_content & ~terms.has_risen).take(parts).any(axis=0) & ~shared.listed[rows]
+    tells = is_agreed[rows] & ~is_padded & (terms.is_content & terms.has_risen).take(parts).any(axis=0)
     # "coney" is not offered beside "coney island".
-    is_within = (tells & (sizes > 1))[:, None] & (shared.uses[rows, None] > MOSTLY * shared.uses[parts])
-    tells &= ~np.isin(rows, parts[is_within])
-    weights = shares[rows] * terms.information[parts].sum(axis=1) * (1 + shared.gains[rows])
-    order = np.lexsort((-weights, ~tells, owners[rows]))
-    rows, parts, tells = rows[order], parts[order], tells[order]
+    longer = np.flatnonzero(tells & (sizes > 1))
+    inner = parts[:, longer]
+    tells &= ~np.isin(rows, inner[shared.uses[rows[longer]] > MOSTLY * shared.uses[inner]])
+    kept = np.flatnonzero(tells | (np.bincount(owners[rows], tells) == 0)[owners[rows]])
+    rows, parts, tells = rows[kept], parts.take(kept, axis=1), tells[kept]
+    weights = shares[rows] * terms.information.take(parts).sum(axis=0) * (1 + shared.gains[rows])
+    order = np.lexsort((-weights, owners[rows]))
+    rows, parts, tells = rows[order], parts.take(order, axis=1), tells[order]
 
     # In each round, every group takes its best phrase that has no stem of an earlier one.
     left, rounds, taken = np.arange(len(rows)), [], np.zeros_like(terms.is_content)
     for _ in range(NAMING_SEGMENTS + _SPARE):
         rounds.append(left[np.flatnonzero(np.diff(owners[rows[left]], prepend=-1))])
-        taken[parts[rounds[-1]]], taken[-1] = True, False
-        left = left[tells[left] & ~taken[parts[left]].any(axis=1)]
+        taken[parts[:, rounds[-1]]], taken[-1] = True, False
+        left = left[tells[left] & ~taken.take(parts.take(left, axis=1)).any(axis=0)]
     return rows[np.sort(np.concatenate(rounds))]
 
 
@@ -155,15 +158,16 @@ def _focus_and_length(wordings: Wordings, singles: Array, count: int) -> tuple[A
     return (again + 1) / (uses + 2), spoken / np.bincount(wordings.groups, minlength=count)
 
 
-def _spell(sample: Sample, wordings: Wordings, firsts: Array, sizes: Array) -> Iterator[_Spelling]:
-    """As a post wrote each, in lower case. A hashtag is spaced where its author marked the words."""
+def _pieces(sample: Sample, wordings: Wordings, firsts: Array, sizes: Array) -> list[tuple[bytes, int]]:
+    """Each phrase as its post wrote it, and whether it has a hashtag."""
     tokens, text = sample.tokens, sample.tokens.text.data
     first, last = wordings.tokens[firsts], wordings.tokens[firsts + sizes - 1]
-    tagged = ((tokens.flags[first] | tokens.flags[last]) & HASHTAG).tolist()
-    for start, end, is_tag in zip(
-        tokens.starts[first].tolist(), tokens.ends[last].tolist(), tagged, strict=True
-    ):
-        written = str(text[start:end], "utf-8")
-        plain = _QUOTE.sub(" ", tidied(HUMP.sub(" ", written) if is_tag else written))
-        words = _WORD.findall(plain)
-        yield _Spelling(plain, "".join(words), "".join(word[0] for word in words))
+    columns = tokens.starts[first], tokens.ends[last], (tokens.flags[first] | tokens.flags[last]) & HASHTAG
+    return [(bytes(text[start:end]), tag) for start, end, tag in np.column_stack(columns).tolist()]
+
+
+def _spell(piece: bytes, is_tag: int) -> _Spelling:
+    """In lower case. A hashtag is spaced where its author marked the words."""
+    plain = _QUOTE.sub(" ", tidied(HUMP.sub(" ", piece.decode()) if is_tag else piece.decode()))
+    words = _WORD.findall(plain)
+    return _Spelling(plain, "".join(words), "".join([word[0] for word in words]))

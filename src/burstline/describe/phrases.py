@@ -105,11 +105,11 @@ def _may_stand(wordings: Wordings, size: int, firsts: Array, listed: Array) -> A
     With a stop word inside and a number at an end, it is a piece of a clause. A proper name may be longer,
     though not of the greatest length, since nothing would show that it ends there.
     """
-    flags, lasts = wordings.words.flags[firsts[:, None] + np.arange(size)], firsts + size - 1
+    flags, lasts = wordings.words.flags[firsts + np.arange(size)[:, None]], firsts + size - 1
     content, tokens = _is_content(flags), wordings.tokens[lasts] - wordings.tokens[firsts] + 1
-    stops = tokens - (content | (flags & NUMBER != 0)).sum(axis=1)
-    is_firm = (stops <= 0) | (stops == 1) & content[:, 0] & content[:, -1]
+    stops = tokens - (content | (flags & NUMBER != 0)).sum(axis=0)
+    is_firm = (stops <= 0) | (stops == 1) & content[0] & content[-1]
     is_short = np.maximum(tokens, size) <= LONGEST_LEARNT + (
         wordings.capitals[firsts] & wordings.capitals[lasts]
     )
-    return np.asarray(content.any(axis=1) & (listed | (tokens == 1) | is_firm & is_short))
+    return np.asarray(content.any(axis=0) & (listed | (tokens == 1) | is_firm & is_short))
