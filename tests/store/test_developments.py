@@ -47,7 +47,11 @@ def test_only_the_difference_is_written(db):
     [
         (Deletions(ids=["2"]), "1+1 ferry", "3"),
         (Deletions(authors=["bo", "cy"]), "", None),
-        (Deletions(edits=[Edit(id="2", edited=1, text="Afloat", links=None, local_id=None)]), "Afloat", "2"),
+        (
+            Deletions(edits=[Edit(id="2", edited=1, text="Off at 5", links=None, local_id=None)]),
+            "Off at 5",
+            "2",
+        ),
     ],
 )
 def test_a_headline_follows_deletions_and_edits(db, source, notice, headline, post):
