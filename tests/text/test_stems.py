@@ -32,6 +32,15 @@ def stems(text, lang="en"):
         ("взрыв взрыва Взрывом взрывов", "ru"),
         ("зорватский зорватской зорватского", "ru"),
         ("kitap kitapta kitaplar", "tr"),
+        ("паром парома паромом", "ru"),
+        ("liman limanında", "tr"),
+        ("İzmir İzmir'deki İzmir’in", "tr"),
+        ("patlama patlaması patlamada", "tr"),
+        ("بيروت ببيروت وبيروت لبيروت", "ar"),
+        ("سفينة والسفينة سفينه", "ar"),
+        ("जहाज़ जहाज जहाज़ों", "hi"),
+        ("지진 지진이 지진으로 지진입니다", "ko"),
+        ("臺灣 台湾", "zh"),
         ("banjir kebanjiran", "ms"),
         ("землетрус землетрусу землетрусом", "uk"),
     ],
@@ -53,7 +62,6 @@ def test_other_words_stay_apart(text):
     [
         ("1234567 @floods https://example.org/floods 地震 " + "zo" * 40 + "ing", "en"),
         ("pagbabago floods", "fil"),
-        ("지진이 발생했습니다", "ko"),
     ],
 )
 def test_what_stays_whole(text, lang):
@@ -73,7 +81,7 @@ def test_each_post_is_stemmed_in_its_own_language():
     assert found.tolist() == stems("zorvat zorvatando zorvat", "ko")
 
 
-@pytest.mark.parametrize("lang", ["en", "fr", "pt", "ru", "tr", "el", "hi", "ta"])
+@pytest.mark.parametrize("lang", ["en", "fr", "pt", "el", "hi", "ta"])
 def test_listed_words_get_snowballs_stems_of_their_commonest_spellings(lang):
     listed = listed_words(lang, 2e-5)[0]
     listed = listed.filter(listed.str.contains(r"^[\pL\pM]+$"))

@@ -50,9 +50,17 @@ def test_different_words_keep_different_keys():
     assert len(set(keys("7.1 71 ガス カス form from 서울 사울"))) == 8
 
 
-def test_scripts_without_spaces_are_cut_into_pairs():
-    assert cut("東京地震でビル") == ["東京", "京地", "地震", "で", "ビル"]
-    assert cut("ไทย") == ["ไท", "ทย"]
+def test_scripts_without_spaces_are_cut_into_words():
+    assert cut("東京で地震、ビルが燃えた") == ["東京", "で", "地震", "ビル", "が", "燃えた"]
+    assert cut("回复@小林:渡轮搁浅[泪] ok") == ["回复", "@小林", "渡轮", "搁浅", "ok"]
+    assert cut("ผู้โดยสารอพยพ")[-2:] == ["โดยสาร", "อพยพ"]
+    assert cut("ທີ່ວຽງຈັນ នៅភ្នំពេញ") == ["ທີ່", "ວຽງຈັນ", "នៅ", "ភ្នំពេញ"]
+
+
+@pytest.mark.parametrize("dash", "ー–−一")
+def test_a_look_alike_dash_reads_as_a_hyphen(dash):
+    text, plain = (tokenise(pl.Series([f"#COVID{mark}19uk"])) for mark in (dash, "-"))
+    assert (text.keys.tolist(), text.flags.tolist()) == (plain.keys.tolist(), plain.flags.tolist())
 
 
 @pytest.mark.parametrize(

@@ -10,15 +10,20 @@ import numpy as np
 from burstline.kernels.arrays import Array
 from burstline.kernels.cache import cached_arrays
 from burstline.kernels.compiled import inner, signed
+from burstline.kernels.hashing import extend
 from burstline.text.ascii import AMPERSAND, HASH, SEMICOLON, SMALL, ZERO, A, F, X, is_digit, is_letter
 from burstline.text.folding import folded, is_ignored
+from burstline.text.frequencies import simplified_characters
 
-# Classes of character. Those up to DIGIT make the words of scripts that use spaces.
-LOWER, UPPER, DIGIT, IGNORED, APOSTROPHE, SPACE, BREAK, UNSPACED, KATAKANA, HIRAGANA = range(10)
+# Classes of character. Those up to DIGIT make the words of scripts that use spaces,
+# and those from HAN on make runs that a dictionary must cut.
+LOWER, UPPER, DIGIT, IGNORED, APOSTROPHE, SPACE, BREAK, KATAKANA, HAN, HIRAGANA, UNSPACED = range(11)
 
+DASHES = "‒–−﹣－─ーｰ一ㅡ"  # each is typed for a hyphen between Latin letters or digits
 
 _LAST = 0x1FFFF  # beyond it lie only rare ideographs, tags and private use
-_UNSPACED = ("CJK", "IDEOGRAPHIC ITERATION", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+_HAN = ("CJK", "IDEOGRAPHIC ITERATION")
+_UNSPACED = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 
 
 class Alphabet(NamedTuple):
@@ -35,9 +40,10 @@ def alphabet() -> Alphabet:
 
 def _build() -> list[Array]:
     classes, folded = np.empty(_LAST + 1, np.uint8), np.zeros((_LAST + 1, 3), np.uint32)
+    simplified = simplified_characters()
     for code in range(_LAST + 1):
         classes[code] = _classify(chr(code))
-        letters = _fold(chr(code))[:3] if classes[code] != BREAK else ""
+        letters = _fold(chr(code)).translate(simplified)[:3] if classes[code] != BREAK else ""
         folded[code, : len(letters)] = [ord(letter) for letter in letters]
     entities = {**name2codepoint, "apos": ord("'")}
     names, codes = zip(*sorted((int.from_bytes(n.encode()), c) for n, c in entities.items()), strict=True)
@@ -48,18 +54,24 @@ def _classify(character: str) -> int:
     category, name = unicodedata.category(character), unicodedata.name(character, "")
     if character in "'’ʼ´`":
         return APOSTROPHE
-    if category == "Zs" or character in "\t-‐‑_&#＃$\u200b":
+    if (
+        category == "Zs" or character in "\t-‐‑_&#＃$\u200b་ๆໆៗ"
+    ):  # the last four part syllables or repeat a word
         return SPACE
     if is_ignored(character):
         return IGNORED
     if category == "Nd":
         return DIGIT
-    if category[0] not in "LM":
+    if category[0] not in "LM" or name.startswith("HANGUL LETTER"):  # lone ones are laughter and tears
         return BREAK
+    if ord(character) > 0xFFFF:  # no dictionary has these, and ICU would count each as two
+        return UPPER if category == "Lu" else LOWER
     if "KATAKANA" in name:
         return KATAKANA
     if "HIRAGANA" in name:
         return HIRAGANA
+    if name.startswith(_HAN):
+        return HAN
     if name.startswith(_UNSPACED):
         return UNSPACED
     return UPPER if category in ("Lu", "Lt") else LOWER
@@ -67,6 +79,20 @@ def _classify(character: str) -> int:
 
 def _fold(character: str) -> str:
     return str(int(character)) if character.isdecimal() else folded(character)
+
+
+@inner
+def add_letter(state: np.uint64, code: int, letters: Alphabet) -> np.uint64:
+    for i in range(3):
+        if not letters.folded[code, i]:
+            break
+        state = extend(state, letters.folded[code, i])
+    return state
+
+
+@inner
+def is_hangul(code: int) -> bool:
+    return 0xAC00 <= code <= 0xD7A3 or 0x1100 <= code <= 0x11FF
 
 
 @inner

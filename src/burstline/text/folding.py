@@ -4,9 +4,10 @@ import unicodedata
 
 VOICING = (0x3099, 0x309A)  # marks that make another kana, and so are not accents
 
-_ACCENTS = ("COMBINING", "HEBREW", "ARABIC", "VARIATION")
+_ACCENTS = ("COMBINING", "HEBREW", "ARABIC", "VARIATION", "DEVANAGARI SIGN NUKTA")
 # Letters that are a base and an accent to their readers, though not to Unicode.
 _UNACCENTED = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
+_UNACCENTED[0x901] = "\u0902"  # Hindi writes a nasal vowel with either mark
 
 
 def is_ignored(character: str) -> bool:

@@ -9,9 +9,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from burstline.kernels.arrays import Array, row_of_items
-from burstline.kernels.hashing import number
-from burstline.text.tokens import tokenise
+from burstline.kernels.arrays import Array
 
 
 @cache
@@ -40,15 +38,7 @@ def listed_words(language: str, least: float) -> tuple[pl.Series, Array]:
     return pl.Series([word for band in bands for word in band], dtype=pl.String), frequencies
 
 
-def listed_tokens(language: str, least: float) -> tuple[Array, Array, pl.Series]:
-    """The keys of a language's tokens, their frequencies, and their commonest spellings.
-
-    Spellings of one token are added up. A token that is first listed as part of a word has an empty spelling.
-    """
-    words, frequencies = listed_words(language, least)
-    tokens = tokenise(words)
-    rows, first = number(tokens.keys)
-    entries = row_of_items(tokens.offsets)
-    alone = np.diff(tokens.offsets)[entries[first]] == 1
-    spellings = words.gather(entries[first]).set(pl.Series(~alone), "")
-    return tokens.keys[first], np.bincount(rows, frequencies[entries]), spellings
+def simplified_characters() -> dict[int, str]:
+    """The simplified form of each traditional Chinese character. The Chinese list is written in those."""
+    packed = gzip.decompress((_folder() / "_chinese_mapping.msgpack.gz").read_bytes())
+    return msgspec.msgpack.decode(packed, type=dict[int, str])

@@ -8,9 +8,8 @@ from burstline.kernels.arrays import Array
 from burstline.kernels.compiled import inner
 from burstline.kernels.hashing import SEED, seal
 from burstline.text.ascii import UNDERSCORE
-from burstline.text.characters import DIGIT, LOWER, UPPER, Alphabet, read
+from burstline.text.characters import DIGIT, LOWER, UPPER, Alphabet, add_letter, read
 from burstline.text.lexicon import WEAK_FREQUENCY, Lexicon, frequency
-from burstline.text.tokens import add_letter
 
 LONGEST = 60  # characters; a longer hashtag stays whole
 _FAMILIAR = 1e-6  # a word this common is never split, and only such words are split off

@@ -12,7 +12,8 @@ from burstline.kernels.compiled import kernel, unsigned
 from burstline.kernels.hashing import find_all, index_of, number
 from burstline.system import progress
 from burstline.system.language_tags import language_of
-from burstline.text.frequencies import known_languages, listed_tokens
+from burstline.text.frequencies import known_languages
+from burstline.text.lexicon import listed_tokens
 from burstline.text.tokens import NUMBER, Tokens
 
 _LANES = 64  # languages, rounded up to what a processor adds in one step

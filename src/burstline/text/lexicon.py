@@ -5,14 +5,16 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from burstline.kernels.arrays import Array, aligned_zeros
+from burstline.kernels.arrays import Array, aligned_zeros, row_of_items
 from burstline.kernels.cache import cached_arrays
 from burstline.kernels.compiled import inner
-from burstline.kernels.hashing import fill, find, index_shape
+from burstline.kernels.hashing import fill, find, index_shape, number
 from burstline.system import progress
 from burstline.text.accents import accented_endings, accented_spellings
-from burstline.text.frequencies import known_languages, listed_tokens
+from burstline.text.frequencies import known_languages, listed_words
+from burstline.text.tokens import tokenise
 
 # Stop words are simply the commonest ones: public lists hold "world" and "fire".
 GLUE_FREQUENCY = 2e-3  # about 60 words of a language: of, with, would
@@ -83,6 +85,20 @@ def _load(language: str) -> list[Array]:
         return [keys[commonest], frequencies[commonest].astype(np.float32), *accents]
 
     return cached_arrays(f"lexicon-{language}", build)
+
+
+def listed_tokens(language: str, least: float) -> tuple[Array, Array, pl.Series]:
+    """The keys of a language's tokens, their frequencies, and their commonest spellings.
+
+    Spellings of one token are added up. A token that is first listed as part of a word has an empty spelling.
+    """
+    words, frequencies = listed_words(language, least)
+    tokens = tokenise(words)
+    rows, first = number(tokens.keys)
+    entries = row_of_items(tokens.offsets)
+    alone = np.diff(tokens.offsets)[entries[first]] == 1
+    spellings = words.gather(entries[first]).set(pl.Series(~alone), "")
+    return tokens.keys[first], np.bincount(rows, frequencies[entries]), spellings
 
 
 @inner

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from burstline.kernels.arrays import Array
+from burstline.text.characters import DASHES
 from burstline.text.hashtags import LONGEST as LONGEST_TAG
 from burstline.text.phrase_model import PhraseModel
 from burstline.text.segments import Segments, segment
@@ -16,6 +17,7 @@ from burstline.text.words import Words, words_of
 # Where the author of a hashtag marked a new word: Save|The|Ferry, Euro|2020.
 HUMP = re.compile(r"(?<=[a-z])(?=[A-Z]|\d+(?![a-z\d]))|(?<=\d)(?=[A-Z])")
 _TAG = re.compile(rb"[A-Za-z\d]+")
+_DASH = re.compile(f"(?<=[A-Za-z0-9])[{DASHES}](?=[A-Za-z0-9])")
 
 
 class Spelled(NamedTuple):
@@ -35,11 +37,11 @@ class Spelled(NamedTuple):
         """A segment as its post wrote it, glue included, in lower case and with hashtags spaced out."""
         first = int(self.segments.firsts[position])
         spans = self.words.spans[first : first + int(self.segments.sizes[position])].tolist()
-        written, done = b"", -1
+        written, done = b"", spans[0][0]
         for start, end in spans:
-            if 0 <= done <= start:  # pairs of unspaced characters overlap instead
+            if written:
                 written += self.text[done:start] or b" " * self.text[start : start + 1].isascii()
-            written += self.text[max(start, done) : end]
+            written += self.text[start:end]
             done = end
         return tidied(written.decode())
 
@@ -59,5 +61,5 @@ class Spelled(NamedTuple):
 
 def tidied(written: str) -> str:
     """A piece of a post as a segment is shown."""
-    plain = html.unescape(written).replace("#", " ").replace("_", " ")
+    plain = _DASH.sub("-", html.unescape(written)).replace("#", " ").replace("_", " ")
     return " ".join(plain.lower().split()).removesuffix("'s").removesuffix("’s")

@@ -15,11 +15,11 @@ from burstline.kernels.arrays import Array, aligned_zeros
 from burstline.kernels.compiled import inner, kernel, prefetch, signed, unsigned
 from burstline.kernels.hashing import SEED, expect, find, number, seal
 from burstline.text.accents import ENDING
-from burstline.text.characters import DIGIT, Alphabet, alphabet, read
+from burstline.text.characters import DIGIT, Alphabet, add_letter, alphabet, read
 from burstline.text.frequencies import known_languages
 from burstline.text.lexicon import Lexicon, lexicon_for, usual_endings
 from burstline.text.stemmers import is_stemmed, stemmer_for
-from burstline.text.tokens import LINK, MENTION, NUMBER, add_letter
+from burstline.text.tokens import LINK, MENTION, NUMBER
 
 _SLOTS = 2**19  # words remembered, at 16 bytes each
 _AHEAD = 16  # how many words ahead the loop asks for memory
@@ -157,7 +157,7 @@ def _spell(
 ) -> int:
     """Add the letters that make up this key, so no 's, and return the new size.
 
-    Nothing is added for what is not a plain word, such as 7.1km or a pair of Chinese characters.
+    Nothing is added for what is not a plain word, such as 7.1km or a word in Chinese.
     """
     state, end = SEED, size
     while at < stop and end - size < _LONGEST:

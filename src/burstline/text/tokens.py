@@ -1,4 +1,4 @@
-"""Cutting text into tokens. This step knows Unicode and the habits of posts, but no language."""
+"""Cutting text into tokens. This step knows scripts and the habits of posts, but not a post's language."""
 
 from functools import cache
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from burstline.kernels.arrays import Array, offsets_of
 from burstline.kernels.compiled import inner, kernel, signed, unsigned
 from burstline.kernels.hashing import SEED, extend, seal
 from burstline.kernels.simd import LANES
+from burstline.text.addresses import hash_bytes, link_end, mention_end, name_end
 from burstline.text.ascii import (
     AT,
     BLANK,
@@ -20,7 +21,6 @@ from burstline.text.ascii import (
     HYPHEN,
     SLASH,
     SMALL,
-    TILDE,
     UNDERSCORE,
     ZERO,
     D,
@@ -39,16 +39,20 @@ from burstline.text.ascii import (
 from burstline.text.characters import (
     APOSTROPHE,
     BREAK,
+    DASHES,
     DIGIT,
-    HIRAGANA,
+    HAN,
     IGNORED,
     KATAKANA,
-    UNSPACED,
     Alphabet,
+    add_letter,
     alphabet,
+    is_hangul,
     read,
 )
 from burstline.text.folding import VOICING
+from burstline.text.korean import root_of
+from burstline.text.unspaced import Pieces, break_runs
 
 # Flags of a token.
 STARTS = 1  # no phrase reaches back past it: it opens the post, or follows punctuation or an emoji
@@ -58,14 +62,17 @@ LINK = 8
 NUMBER = 16
 WEAK = 32  # says nothing alone, though it may be part of a phrase
 GLUE = 64  # grammar, left out even from phrases
+UNLISTED = 128  # in a script that no word list covers, such as Thai
 
 _PADDING = 2 * LANES  # kernels may look this far past a text without checking
 _HASHED = 12  # letters of the longest word that takes the short way
 _UNSURE = 255
 _WIDE_HASH = ord("＃")
 _SYLLABIC = 0x900  # from Devanagari on, one character can be a word
-_CLOSES_LINK = tuple(b'")<>]')
-_FOLLOWS_LINK = tuple(b"!,.?")
+_DASHES = tuple(map(ord, DASHES))
+_LONG_MARKS = tuple(map(ord, "ーｰ"))  # they lengthen a katakana, and begin no word
+_OPEN, _CLOSE = b"[]"
+_EMOTICON = 12  # bytes; Chinese platforms write an emoji as its short name in brackets
 
 
 class Tokens(NamedTuple):
@@ -79,6 +86,18 @@ class Tokens(NamedTuple):
 
 
 def tokenise(texts: pl.Series) -> Tokens:
+    out, runs, korean = _scanned(texts)
+    if len(korean):
+        _keep_roots(korean, out)
+    if len(runs):
+        pieces = break_runs(out.text, out.starts[runs], out.ends[runs])
+        _splice(runs, pieces, out)
+    columns = (column[: out.offsets[-1]] for column in (out.keys, out.flags, out.starts, out.ends))
+    return Tokens._make([out.text, out.offsets, *columns, out.reposts])
+
+
+def _scanned(texts: pl.Series) -> tuple[Tokens, Array, Array]:
+    """Tokens with room to spare, and which of them are runs without spaces, and Korean words."""
     padded = pl.concat([texts, pl.Series(["\0" * _PADDING])])
     text = np.frombuffer(padded.str.join("\0").cast(pl.Binary).item(), np.uint8)
     bounds = offsets_of(texts.str.len_bytes().to_numpy() + 1)
@@ -86,8 +105,37 @@ def tokenise(texts: pl.Series) -> Tokens:
     offsets, reposts = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts), np.bool_)
     columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.uint32, np.uint32)]
     out = Tokens._make([text, offsets, *columns, reposts])
-    _scan(bounds, alphabet(), _endings(), np.empty(_HASHED, np.uint64), out)
-    return Tokens._make([text, offsets, *(column[: offsets[-1]] for column in columns), reposts])
+    runs, korean = np.empty((2, room), np.uint32)
+    counts = _scan(bounds, alphabet(), _endings(), np.empty(_HASHED, np.uint64), runs, korean, out)
+    return out, runs[: counts[0]], korean[: counts[1]]
+
+
+def _keep_roots(rows: Array, out: Tokens) -> None:
+    text, spans = out.text.data, zip(out.starts[rows].tolist(), out.ends[rows].tolist(), strict=True)
+    roots, hidden = zip(*(root_of(str(text[start:end], "utf-8")) for start, end in spans), strict=True)
+    found = _scanned(pl.Series(roots))[0]
+    out.keys[rows] = found.keys[found.offsets[:-1]]
+    out.ends[rows] -= np.array(hidden, np.uint32)
+
+
+@kernel
+def _splice(runs: Array, pieces: Pieces, out: Tokens) -> None:
+    """Put each run's words in its place. Going backwards, nothing is overwritten before it has moved."""
+    stop, post = out.offsets[-1], len(out.offsets) - 1
+    for run in range(len(runs) - 1, -1, -1):
+        row, shift = signed(runs[run]), pieces.offsets[run + 1] - run - 1
+        while out.offsets[post] > row:
+            out.offsets[post] += shift
+            post -= 1
+        for i in range(stop - 1, row, -1):
+            old, new = unsigned(i), unsigned(i + shift)
+            out.keys[new], out.flags[new] = out.keys[old], out.flags[old]
+            out.starts[new], out.ends[new] = out.starts[old], out.ends[old]
+        stop, opening = row, signed(out.flags[row])
+        for i in range(pieces.offsets[run], pieces.offsets[run + 1]):
+            at = row - run + i
+            out.keys[at], out.starts[at], out.ends[at] = pieces.keys[i], pieces.starts[i], pieces.ends[i]
+            out.flags[at], opening = opening | GLUE * pieces.grammar[i] | UNLISTED * pieces.unlisted[i], 0
 
 
 @cache
@@ -127,8 +175,10 @@ def _plain_words(
 
 
 @kernel
-def _scan(bounds: Array, letters: Alphabet, endings: Array, states: Array, out: Tokens) -> None:
-    text, count = out.text, 0
+def _scan(
+    bounds: Array, letters: Alphabet, endings: Array, states: Array, runs: Array, korean: Array, out: Tokens
+) -> tuple[int, int]:
+    text, count, run_count, korean_count = out.text, 0, 0, 0
     for post in range(len(bounds) - 1):
         at, stop = bounds[post], bounds[post + 1] - 1
         opening = STARTS
@@ -150,15 +200,18 @@ def _scan(bounds: Array, letters: Alphabet, endings: Array, states: Array, out: 
                 out.flags[count], opening = flags | STARTS, STARTS
             else:
                 out.flags[count], opening = flags & 127 | opening, 0
-            if flags & _OVERLAPS:
-                at = read(text, start, letters)[1]
+            if flags & _RUN:
+                runs[run_count], run_count = count, run_count + 1
+            elif flags & _KOREAN:
+                korean[korean_count], korean_count = count, korean_count + 1
             count += 1
         out.offsets[post + 1] = count
+    return run_count, korean_count
 
 
 # What `_token` finds, other than a token.
 _NOTHING, _PUNCTUATION, _MARKER = -1, -2, -3
-_OVERLAPS = 128  # a pair of characters, whose second also begins the next pair
+_RUN, _KOREAN = 256, 512  # flags of tokens that `tokenise` has yet to finish
 
 
 @inner
@@ -166,46 +219,45 @@ def _token(text: Array, start: int, letters: Alphabet) -> tuple[np.uint64, int, 
     """The hash, flags, start and end of whatever begins here."""
     code, after = read(text, start, letters)
     kind = letters.classes[code]
-    if code == AT and (is_letter(text[after]) or is_digit(text[after]) or text[after] == UNDERSCORE):
-        end = _name_end(text, after)
-        return _hash_bytes(text, start, end, SMALL), MENTION, start, end
+    if code == AT:
+        end = mention_end(text, after, letters)
+        if end > after:
+            return hash_bytes(text, start, end, SMALL), MENTION, start, end
+    if code >= 0x80 and _is_plain(text[start - 1]) and _is_plain(text[after]) and code in _DASHES:
+        return SEED, _NOTHING, start, after
     tagged = code in (HASH, _WIDE_HASH)
     if tagged and letters.classes[read(text, after, letters)[0]] <= DIGIT:
         start, kind = after, np.uint8(DIGIT)
     if kind <= DIGIT:
         state, flags, end = _word(text, start, tagged, letters)
         if text[end] == DOT or text[end] == COLON:
-            link_end = _link_end(text, start, end)
-            if link_end:
-                return _hash_bytes(text, start, link_end, 0), LINK, start, link_end
+            stop = link_end(text, start, end)
+            if stop:
+                return hash_bytes(text, start, stop, 0), LINK, start, stop
         if end == start + 2 and text[end] == BLANK and text[end + 1] == AT and text[start + 1] | SMALL == T:
             lead = text[start] | SMALL
             if lead in (R, M, Q):  # RT, MT or QT, and the account that follows
-                return state, _MARKER, start, _name_end(text, end + 2)
+                return state, _MARKER, start, name_end(text, end + 2)
         return state, flags, start, end
-    if kind == UNSPACED:
-        state = extend(SEED, letters.folded[code, 0])
-        second, end = read(text, after, letters)
-        if letters.classes[second] != UNSPACED:
-            return state, 0, start, after
-        more = letters.classes[read(text, end, letters)[0]] == UNSPACED
-        return extend(state, letters.folded[second, 0]), _OVERLAPS if more else 0, start, end
-    if kind >= KATAKANA:  # a run of katakana is a word, and a run of hiragana nearly always grammar
+    if kind == KATAKANA and code not in _LONG_MARKS:  # mostly a name or a loan, which ICU would cut up
         state, end = SEED, start
-        while letters.classes[code] == kind or code in VOICING:
+        while letters.classes[code] == KATAKANA or code in VOICING:
             state, end = add_letter(state, code, letters), after
             code, after = read(text, end, letters)
-        return state, GLUE if kind == HIRAGANA else 0, start, end
+        return state, GLUE if end == start + 3 else 0, start, end
+    if kind >= HAN:
+        end = start
+        while letters.classes[code] >= HAN or letters.classes[code] == IGNORED:
+            end = after
+            code, after = read(text, end, letters)
+        emoticon = text[start - 1] == _OPEN and code == _CLOSE and end - start <= _EMOTICON and kind == HAN
+        return SEED, _NOTHING if emoticon else _RUN, start, end
     return SEED, _PUNCTUATION if kind == BREAK else _NOTHING, start, after
 
 
 @inner
-def add_letter(state: np.uint64, code: int, letters: Alphabet) -> np.uint64:
-    for i in range(3):
-        if not letters.folded[code, i]:
-            break
-        state = extend(state, letters.folded[code, i])
-    return state
+def _is_plain(byte: int) -> bool:
+    return is_letter(byte) or is_digit(byte)
 
 
 @inner
@@ -231,7 +283,7 @@ def _word(text: Array, at: int, tagged: bool, letters: Alphabet) -> tuple[np.uin
         elif kind != IGNORED and not (tagged and code == UNDERSCORE):
             break
         at = after
-    flags = NUMBER | WEAK if digits == length else HASHTAG if tagged else 0
+    flags = NUMBER | WEAK if digits == length else HASHTAG if tagged else _KOREAN * is_hangul(last)
     return state, GLUE if length == 1 and not digits and last < _SYLLABIC else flags, at
 
 
@@ -251,58 +303,3 @@ def _clitic_end(text: Array, at: int, letters: Alphabet) -> int:
     else:
         return 0
     return at if letters.classes[read(text, at, letters)[0]] > DIGIT else 0
-
-
-@inner
-def _name_end(text: Array, at: int) -> int:
-    """The end of an account or host name, such as ana_b, ana.bsky.social or ana@example.org."""
-    while True:
-        joins = text[at] in (HYPHEN, DOT, AT) and (is_letter(text[at + 1]) or is_digit(text[at + 1]))
-        if not (is_letter(text[at]) or is_digit(text[at]) or text[at] == UNDERSCORE or joins):
-            return at
-        at += 1
-
-
-@inner
-def _link_end(text: Array, start: int, word_end: int) -> int:
-    """The end of the link that opens with this word, or 0 if none does."""
-    if text[word_end] == COLON:
-        end = word_end
-        linked = text[end + 1] == SLASH and text[end + 2] == SLASH
-    else:
-        end = word_end
-        # A host name has at most 253 bytes. The bound keeps a.b.c.d... from being read over and over.
-        while end < start + 253 and (
-            is_letter(text[end])
-            or is_digit(text[end])
-            or (text[end] in (HYPHEN, DOT) and text[end + 1] > SLASH)
-        ):
-            end += 1
-        if end < word_end + 3 or not (is_letter(text[end - 1]) and is_letter(text[end - 2])):
-            return 0
-        suffix = _packed(text, end - 4)
-        linked = text[end] == SLASH or suffix in (_COM, _ORG, _NET) or _packed(text, start) == _WWW
-    while linked and BLANK < text[end] <= TILDE and text[end] not in _CLOSES_LINK:
-        end += 1
-    while linked and text[end - 1] in _FOLLOWS_LINK:
-        end -= 1
-    return end if linked else 0
-
-
-_COM, _ORG, _NET, _WWW = (int.from_bytes(part) for part in (b".com", b".org", b".net", b"www."))
-
-
-@inner
-def _packed(text: Array, at: int) -> int:
-    packed = 0
-    for i in range(at, at + 4):
-        packed = packed << 8 | text[i] | SMALL
-    return packed
-
-
-@inner
-def _hash_bytes(text: Array, start: int, end: int, lower: int) -> np.uint64:
-    state = SEED
-    for i in range(start, end):
-        state = extend(state, text[i] | lower)
-    return state

@@ -1,23 +1,35 @@
 """The words of posts, as every method sees them: hashtags split, grammar dropped, frequencies attached."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from burstline.kernels.arrays import Array, joined_offsets
-from burstline.kernels.compiled import choose, inner, kernel, signed, unsigned
+from burstline.kernels.compiled import inner, kernel, signed, unsigned
 from burstline.kernels.hashing import expect
 from burstline.text.characters import DIGIT, Alphabet, alphabet
 from burstline.text.hashtags import Splitter, key_of, split
 from burstline.text.languages import chosen_language, infer, new_history
 from burstline.text.lexicon import GLUE_FREQUENCY, WEAK_FREQUENCY, Lexicon, frequency, lexicon_for
 from burstline.text.stems import Uses, stems_of
-from burstline.text.tokens import GLUE, HASHTAG, LINK, MENTION, NUMBER, STARTS, WEAK, Tokens, tokenise
+from burstline.text.tokens import (
+    GLUE,
+    HASHTAG,
+    LINK,
+    MENTION,
+    NUMBER,
+    STARTS,
+    UNLISTED,
+    WEAK,
+    Tokens,
+    tokenise,
+)
 
 NOT_CONTENT = WEAK | MENTION | LINK
 _AT_ONCE = 8192  # posts, whose tokens stay in the processor's cache
-_LETTER_PAIR = 5e-4  # no list covers pairs of letters, but an alphabet has so few that none is rare
+_QUOTES = (ord("'"), "’".encode()[-1])  # the last byte of an apostrophe
 
 
 class Words(NamedTuple):
@@ -69,7 +81,7 @@ def words_of(tokens: Tokens, languages: Array, spans: bool = False, stems: bool 
     columns.append(np.empty(0, np.uint32))
     columns.append(np.empty((room if spans or stems else 0, 2), np.uint32))
     out = Words._make([offsets, *columns, languages, tokens.reposts])
-    _look_up(tokens, alphabet(), lexicon_for(languages), Splitter.new(), out)
+    _look_up(tokens, alphabet(), lexicon_for(languages), _turkish(), Splitter.new(), out)
     words = Words._make([offsets, *(column[: offsets[-1]] for column in columns), languages, tokens.reposts])
     if not stems:
         return words
@@ -77,8 +89,15 @@ def words_of(tokens: Tokens, languages: Array, spans: bool = False, stems: bool 
     return words._replace(stems=stems_of(uses), spans=words.spans if spans else words.spans[:0].copy())
 
 
+@cache
+def _turkish() -> int:
+    return chosen_language("tr")
+
+
 @kernel
-def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitter, out: Words) -> None:
+def _look_up(
+    tokens: Tokens, letters: Alphabet, lexicon: Lexicon, turkish: int, space: Splitter, out: Words
+) -> None:
     count = 0
     for post in range(len(out.languages)):
         language, opening = out.languages[post], 0
@@ -90,6 +109,8 @@ def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitte
                 signed(tokens.starts[i]),
                 signed(tokens.ends[i]),
             )
+            if language == turkish and _is_suffix(tokens, signed(i)):
+                continue
             length = 0
             if token.flags & HASHTAG:
                 length = split(tokens.text, token.start, token.end, letters, lexicon, language, space)
@@ -101,6 +122,15 @@ def _look_up(tokens: Tokens, letters: Alphabet, lexicon: Lexicon, space: Splitte
                 count, opening = _add(part, opening, tokens.text, lexicon, language, count, out)
                 first = space.ends[first]
         out.offsets[post + 1] = count
+
+
+@inner
+def _is_suffix(tokens: Tokens, i: int) -> bool:
+    """Whether only an apostrophe parts this token from the one before, as in İzmir'deki."""
+    if tokens.flags[i] & STARTS:
+        return False
+    gap, last = tokens.starts[i] - tokens.ends[i - 1], tokens.text[tokens.starts[i] - 1]
+    return bool((gap == 1 and last == _QUOTES[0]) or (gap == 3 and last == _QUOTES[1]))
 
 
 @inner
@@ -123,9 +153,8 @@ def _add(
     share = frequency(lexicon, language, word.key)
     if flags & NUMBER:  # wordfreq pools numbers; each digit makes one about ten times as rare
         share = np.float32(5e-4 if size == 1 else 5e-5 if size == 2 else 5e-6)
-    else:
-        pair = (text[unsigned(word.start)] | 1 == 0xE1) & (size == 6)  # of Thai and its kin
-        share = choose(pair, max(share, np.float32(_LETTER_PAIR)), share)
+    elif flags & UNLISTED:  # short words are the common ones: each letter, of three bytes, halves the guess
+        share = np.float32(2 * WEAK_FREQUENCY / (1 << min(size // 3, 10)))
     out.keys[row], out.frequencies[row], out.flags[row] = (
         word.key,
         share,
