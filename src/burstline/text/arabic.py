@@ -35,6 +35,5 @@ def stem_arabic(words: list[str]) -> list[str]:
 def _frequencies(words: pl.Series) -> Array:
     language, tokens = known_languages().index("ar"), tokenise(words)
     lexicon = lexicon_for(np.array([language]))
-    return lexicon.frequencies[language][
-        find_all(lexicon.indexes[language], tokens.keys[tokens.offsets[:-1]])
-    ]
+    rows = find_all(lexicon.indexes[language], tokens.keys[tokens.offsets[:-1]])
+    return np.asarray(lexicon.frequencies[language, rows])

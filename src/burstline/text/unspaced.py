@@ -83,7 +83,11 @@ def _decode(text: Array, starts: Array, ends: Array, letters: Alphabet, codes: A
         at = signed(starts[run])
         while at < ends[run]:
             code, after = read(text, at, letters)
-            if letters.classes[code] != IGNORED or code in VOICING:
+            if code in VOICING:  # ICU cuts decomposed kana otherwise; the voiced ones follow their plain one
+                voiced = codes[size - 1] + code - VOICING[0] + 1
+                if letters.folded[voiced, 1] == code:
+                    codes[size - 1] = voiced
+            elif letters.classes[code] != IGNORED:
                 codes[size], places[size] = code, at
                 size += 1
             at = after
