@@ -7,6 +7,18 @@ from typing import NamedTuple
 VOLUME_BINS = 24
 NAMING_SEGMENTS = 5
 EVENT, ONGOING = "event", "ongoing"
+KINDS = (
+    "conflict",
+    "disaster",
+    "crime",
+    "politics",
+    "business",
+    "health",
+    "science",
+    "sport",
+    "culture",
+    "occasion",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +52,27 @@ class Features:
     exclaimed: float | None = None  # the share of its posts with an exclamation mark
     returning: float | None = None  # the share of its posts whose author had posted in it already
     length: float | None = None  # the content words in one of its wordings, on average
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where an event happened, by what its posts say."""
+
+    name: str  # in English
+    country: str  # its ISO 3166 code, such as CY
+    latitude: float
+    longitude: float
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A number that an event's posts claim. Nothing checks that it is true."""
+
+    what: str  # dead, injured, missing or magnitude
+    value: float
+    time: datetime  # of its first report
+    post_id: str  # that report
+    authors: int  # the independent sources that gave it
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +125,9 @@ class Event:
     storyline: str = ""  # shared by the events about one affair: the id of the one that began it
     topic: str | None = None  # the id of the ongoing topic that it burst against; fused only
     headline_post_id: str | None = None  # None if it has no headline, or was stored by 0.1.0
+    kind: str | None = None  # one of KINDS, or None when unsure
+    place: Place | None = None
+    figures: list[Figure] = field(default_factory=list)  # in order of time
 
 
 @dataclass(frozen=True, slots=True)
