@@ -144,3 +144,20 @@ def extent(posts, first, detected, leading):
     floor = max(usual, sure / (elapsed[sure - 1] + INSTANT) / c.FADED)
     size = max(sure, 1 + max(range(len(members)), key=lambda i: i - floor * elapsed[i]))
     return members[:size], min(usual * elapsed[size - 1], size)
+
+
+def is_news(posts, first, last, leading, least):
+    """Whether the burst in posts[first : last + 1] says something new, or is a fresh rush."""
+    earlier, during = (
+        [post for post in some if post.joined <= posts[last].joined]
+        for some in (posts[max(first - c.PAST, 0) : first], posts[first : last + 1])
+    )
+    hits = [post for post in during if len(leading & post.terms.keys()) >= least]
+    uses, before = (Counter(term for post in some for term in post.terms) for some in (hits, earlier))
+    common = {term: n / len(hits) for term, n in uses.items() if n > 1 and n >= c.SUBJECT * len(hits)}
+    known = sum(min(share, before[term] / max(len(earlier), 1)) for term, share in common.items())
+    if known <= sum(common.values()) / 2:
+        return True
+    lately = earlier[-c.RUSH * len(during) :]
+    pace = (len(during) - 1) / (posts[last].exposure - posts[first].exposure)
+    return pace > c.RUSH * len(lately) / (posts[first].exposure - lately[0].exposure)

@@ -5,6 +5,7 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
+from burstline.evaluation.scripts import Script
 from burstline.evaluation.simulate import at, chatter, event, ritual, spam
 from tests.detectors.fused.streams import QUAKE, Outcome, background, match
 
@@ -37,6 +38,31 @@ def test_a_match_in_a_crowd_is_one_event_with_developments():
     [found] = Outcome(chatter(1 / 48, 48 * 12_000), talk, *turns).events
     assert max(delays(found.developments, turns)) < timedelta(minutes=1)
     assert all(set(part.post_ids) <= set(found.post_ids) for part in found.developments)
+
+
+def test_another_wording_of_the_same_report_is_no_development():
+    report = "Minister Okonedo tests positive for Tarvik fever"
+    wordings = (
+        report,
+        f"{report}, palace spokesman confirms",
+        "Deputy Lindqvist resigns over Tarvik fever, Okonedo",
+    )
+    parts = (
+        event(
+            at(1, 15 + delay / 2),
+            posts,
+            hours=3,
+            reposts=0,
+            script=Script("ill", "Tarvik", "", (wording,)),
+            seed=delay,
+        )
+        for delay, posts, wording in zip((0, 1, 2), (300, 60, 60), wordings, strict=True)
+    )
+    listed = [part for found in Outcome(chatter(2), *parts).events for part in (found, *found.developments)]
+    assert [("resigns" in part.headline) for part in sorted(listed, key=lambda part: part.start)] == [
+        False,
+        True,
+    ]
 
 
 def test_an_event_begins_with_its_first_report():

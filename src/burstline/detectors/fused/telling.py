@@ -10,6 +10,7 @@ from burstline.detectors.archive import Members
 from burstline.detectors.fused import extents
 from burstline.detectors.fused.bursts import log_ratio
 from burstline.detectors.fused.developments import Surge, Thread, search
+from burstline.detectors.fused.novelty import novel
 from burstline.detectors.fused.reports import Report
 from burstline.detectors.fused.tuning import KEPT_USES, Tuning
 from burstline.detectors.fused.turns import turns_of
@@ -66,7 +67,7 @@ class Story:
 
     def turns(self, report: Report) -> list[tuple[Surge, list[Finding]]]:
         """Each turn's first surge, and a finding for each of its surges. They have no ids of their own."""
-        turns = turns_of(report.surges)
+        turns = turns_of(report.surges if report.rate is None else novel(report.surges, self.thread))
         stops = iter([*(surge.onset for turn in turns for surge in turn), _ENDLESS][1:])
         return [(turn[0], [self._finding(report, surge, next(stops)) for surge in turn]) for turn in turns]
 

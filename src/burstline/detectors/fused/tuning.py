@@ -49,6 +49,7 @@ WARM_UP = 100  # posts; a story that began among them may have been under way al
 ALIKE = 3  # key terms that a burst shares with an earlier one of its kind
 RITUAL_MARGIN = 1.5  # hours either side of the usual time, which allows for a change of the clocks
 RITUAL_SIZE = 2  # a ritual is news once it has this many times its usual posts
+RUSH = 4  # a development that says nothing new must raise its event's pace by this factor
 FADED = 8  # a development is over when its pace has fallen by this factor
 
 # Bounds on memory and work. Most of them shape a saved detector, and the arrays in `memory/` are built round

@@ -6,6 +6,7 @@ import pytest
 
 from burstline.detectors.fused import developments, extents
 from burstline.detectors.fused.developments import Search, Surge, Thread
+from burstline.detectors.fused.novelty import novel
 from burstline.detectors.fused.tuning import Tuning
 from tests.detectors.fused.twins.memories import VOCABULARY, marks_of
 from tests.naive import fused_developments as naive
@@ -97,3 +98,17 @@ def test_a_surge_extends_from_its_first_report_until_it_has_faded(seed):
     members, expected = naive.extent(posts, 140, 159, leading)
     assert (found.members.tolist(), found.expected) == (members, pytest.approx(expected))
     assert len(set(members) ^ set(burst)) < len(burst) / 4
+
+
+def test_a_surge_is_news_if_its_words_or_its_pace_are():
+    rng, verdicts = random.Random(0), []
+    posts = story(rng, [range(20, 200)], 320)
+    thread, leading = thread_of(posts), set(NEWS[0][:3])
+    for _ in range(100):
+        first, least = rng.randrange(1, 250), rng.randint(1, 2)
+        last = first + rng.randint(4, 40)
+        marks = [int(term) >> 16 for term in leading]
+        surge = Surge(posts[first].number, posts[last].number, 20.0, marks, least)
+        verdicts.append(bool(novel([surge], thread)))
+        assert verdicts[-1] == naive.is_news(posts, first, last, leading, least)
+    assert 10 < sum(verdicts) < 90
