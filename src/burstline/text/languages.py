@@ -95,6 +95,7 @@ def _vote(
             for language in range(_LANES):
                 tally[language] += ballot[language]
         tagged = languages[post] >= 0
+        is_unbacked = not tagged and tally[usual] == 0
         tally[languages[post] if tagged else usual] += _TAG_START if tagged else _STREAM_START
         best = np.int32(0)
         for language in range(_LANES):
@@ -102,6 +103,7 @@ def _vote(
             history[language] *= _MEMORY
             history[language] *= history[language] > 1e-9  # tiny floats are slow
         languages[post] = best % _LANES
-        history[languages[post]] += 1
+        # A post that the head start alone decided must not add to it, or it might never be overturned.
+        history[languages[post]] += not (is_unbacked and languages[post] == usual)
         if history[languages[post]] > history[usual]:
             usual = languages[post]
