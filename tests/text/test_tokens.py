@@ -59,7 +59,8 @@ def test_scripts_without_spaces_are_cut_into_words():
 
 @pytest.mark.parametrize("dash", "ー–−一")
 def test_a_look_alike_dash_reads_as_a_hyphen(dash):
-    text, plain = (tokenise(pl.Series([f"#COVID{mark}19uk"])) for mark in (dash, "-"))
+    text, plain = (tokenise(pl.Series([f"#COVID{mark}19uk COVID{mark}19"])) for mark in (dash, "-"))
+    assert len(plain.keys) == 3
     assert (text.keys.tolist(), text.flags.tolist()) == (plain.keys.tolist(), plain.flags.tolist())
 
 

@@ -280,6 +280,8 @@ def _word(text: Array, at: int, tagged: bool, letters: Alphabet) -> tuple[np.uin
             pass  # U.S.A.
         elif code in (COMMA, DOT) and is_digit(last) and is_digit(text[after]):
             state = extend(state, code) if code == DOT else state  # 7.1 is not 71, but 3,000 is 3000
+        elif tagged and is_letter(last) and is_digit(text[after]) and (code == HYPHEN or code in _DASHES):
+            pass  # #COVID-19uk is one tag, whose end must not pass for a word of the text
         elif kind != IGNORED and not (tagged and code == UNDERSCORE):
             break
         at = after
