@@ -38,6 +38,11 @@ def test_an_event_that_version_1_still_owed_is_returned_once(monkeypatch):
     assert [(event.id, event.headline) for event in detector.changes()] == [(OWED["id"], "Ferry aground")]
     assert detector.changes() == []
 
+    again.seek(0)
+    detector = Detector.load(again)
+    detector.forget(OWED["post_ids"][:1])
+    assert [event.headline for event in detector.changes()] == [""]
+
 
 @pytest.fixture
 def stuck(tmp_path):

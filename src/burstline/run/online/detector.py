@@ -28,7 +28,7 @@ from burstline.run.feed import BATCH, feed
 from burstline.run.online import snapshot
 from burstline.run.online.arrivals import Arrivals
 from burstline.run.online.clock import LATENESS, NEVER, Turn
-from burstline.run.online.edits import WORDING, Edits
+from burstline.run.online.edits import WORDING, Edits, unquoting
 from burstline.run.online.updates import Update, read_update
 from burstline.run.online.upgrade import RELEASED
 from burstline.settings import require_effect
@@ -122,6 +122,7 @@ class Detector:
             for detector in self._methods():
                 detector.forget(ids, authors)
             self._edits.forget(ids, authors)
+            self._owed = [unquoting(event, set(ids)) for event in self._owed]
 
     def reword(self, posts: Sequence[Mapping[str, Any]]) -> None:
         """Have events quote edited posts as they are now. Each has an id, author, text and links."""

@@ -1,13 +1,17 @@
 """The present wording of edited posts. A method only blanks the old one, so detection stays as it was."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import polars as pl
 
 from burstline.detectors.contract import State
+from burstline.events import Development, Event
 from burstline.posts import SCHEMA
 
 WORDING = pl.Schema({name: SCHEMA[name] for name in ("id", "author", "text", "links")})
+_Told = TypeVar("_Told", Event, Development)
 
 
 class Edits:
@@ -39,3 +43,18 @@ class Edits:
 
     def restore(self, state: State) -> None:
         self._posts = pl.DataFrame(state.get("edits", self._posts))
+
+
+def unquoting(event: Event, ids: set[str]) -> Event:
+    """An event whose posts are no longer held, without what it took from these ones."""
+
+    def untold(told: _Told) -> _Told:
+        source = told.post_ids if told.headline_post_id is None else [told.headline_post_id]
+        return told if ids.isdisjoint(source) else replace(told, headline="", headline_post_id=None)
+
+    return replace(
+        untold(event),
+        first_post="" if event.first_post_id in ids else event.first_post,
+        developments=list(map(untold, event.developments)),
+        figures=[figure for figure in event.figures if figure.post_id not in ids],
+    )
