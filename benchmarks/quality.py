@@ -35,6 +35,7 @@ _NEWS_SCORES = (
     "said",
     "told",
     "prominent",
+    "kind",
     "vague",
     "cluttered",
     "delay",

@@ -12,6 +12,7 @@ import polars as pl
 from burstline.describe.background import Background
 from burstline.describe.copies import count_authors, count_copies
 from burstline.describe.headline import CANDIDATES, OF_DEVELOPMENT, of_findings
+from burstline.describe.kinds import kinds_of
 from burstline.describe.naming import name_groups
 from burstline.describe.rank import entropies, exclaimed, rushes, score
 from burstline.describe.sample import Past, read_sample
@@ -68,6 +69,7 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
     unnamed = not all(finding.segments for finding in findings)
     names = name_groups(sample, author_keys(posts.frame)[sample.rows], posts.past, wiki) if unnamed else []
     exclamations = exclaimed(sample).tolist()
+    kinds = kinds_of(sample, posts.past)
 
     events = []
     for i, finding in enumerate(findings):
@@ -107,6 +109,7 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
                 score=_rounded_score(features),
                 headline=posts.headlines[i].text,
                 headline_post_id=posts.headlines[i].post_id,
+                kind=kinds[i],
                 segments=finding.segments or names[i].segments,
                 posts=len(ids),
                 authors=authors[i],
