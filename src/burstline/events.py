@@ -7,6 +7,8 @@ from typing import NamedTuple
 VOLUME_BINS = 24
 NAMING_SEGMENTS = 5
 EVENT, ONGOING = "event", "ongoing"
+MAGNITUDE = "magnitude"
+FIGURES = ("dead", "injured", "missing", MAGNITUDE)
 KINDS = (
     "conflict",
     "disaster",
@@ -68,7 +70,7 @@ class Place:
 class Figure:
     """A number that an event's posts claim. Nothing checks that it is true."""
 
-    what: str  # dead, injured, missing or magnitude
+    what: str  # one of FIGURES
     value: float
     time: datetime  # of its first report
     post_id: str  # that report
@@ -159,6 +161,12 @@ class News(NamedTuple):
 def with_storyline(event: Event) -> Event:
     """One that 0.1.0 stored has none, and is given its own."""
     return event if event.storyline else replace(event, storyline=event.id)
+
+
+def latest_figures(event: Event) -> list[Figure]:
+    """The last value to be reported of each of FIGURES, in that order."""
+    last = {figure.what: figure for figure in event.figures}
+    return [last[what] for what in FIGURES if what in last]
 
 
 def updates(event: Event) -> list[Development]:

@@ -2,16 +2,17 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import polars as pl
 
-from burstline.describe.storylines import storylines_of
-from burstline.events import Event, Storyline
+from burstline.choosing import Choice
+from burstline.describe.storylines import storylines_with
+from burstline.events import EVENT, Event, Storyline
 from burstline.output import files, notebook, tables
 from burstline.output.outcome import Outcome
 from burstline.output.paths import check_paths, is_report
@@ -43,8 +44,12 @@ class Result(Outcome):
 
     @cached_property
     def storylines(self) -> list[Storyline]:
-        """Strongest first. Every event is in one, many of them alone."""
-        return storylines_of(self.events)
+        """Strongest first. Every event is in one, many of them alone. A choice leaves each whole."""
+        return storylines_with(self.events, [event for event in self.unchosen if event.status == EVENT])
+
+    def choose(self, **options: Any) -> "Result":
+        """Only the events and topics that satisfy kind, not_kind, country, near, radius, only and mute."""
+        return chosen(self, Choice(**options))
 
     def to_frame(self, *, ongoing: bool = False) -> pl.DataFrame:
         """A row per event, with a column for each field of `Event`. Any ongoing topics come last."""
@@ -77,23 +82,25 @@ class Result(Outcome):
         return assignments(self.stream, self.placements)
 
     def write(self, path: str | PathLike[str], *, ongoing: bool = False) -> None:
-        """Write the events to a .jsonl, .csv or .parquet file, or a report to an .html file.
+        """Write the events to a .jsonl, .csv, .parquet or .geojson file, or a report to an .html file.
 
         A report always has the ongoing topics.
         """
         require_threads()
-        check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths], [path])
+        check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths], [path], [path])
         if is_report(path):
             from burstline.output import report
 
             report.write(self, Path(path))
         else:
-            files.write(self.to_frame(ongoing=ongoing), path)
+            files.write_events(self._rows(ongoing), self.settings.timezone, path)
 
     def summary(self) -> list[str]:
         """Sentences on what was read and found, followed by any notes."""
         read = self.stream.summary
-        return [_totals(read, len(self), len(self.ongoing), self.settings), *read.notes, *self.notes]
+        others = sum(event.status == EVENT for event in self.unchosen)
+        events, topics = len(self) + others, len(self.ongoing) + len(self.unchosen) - others
+        return [_totals(read, events, topics, self.settings), *read.notes, *self.notes]
 
     def _rows(self, ongoing: bool) -> list[Event]:
         require_threads()
@@ -104,6 +111,12 @@ class Result(Outcome):
 
     def _repr_html_(self) -> str:
         return notebook.as_html(self.events, self.ongoing, self.summary())
+
+
+def chosen(result: Result, choice: Choice) -> Result:
+    (events, others), (ongoing, topics) = choice.divide(result.events), choice.divide(result.ongoing)
+    notes, unchosen = [*result.notes, *choice.notes(events, others)], [*result.unchosen, *others, *topics]
+    return replace(result, events=events, ongoing=ongoing, notes=notes, unchosen=unchosen)
 
 
 def _totals(read: "InputSummary", events: int, ongoing: int, settings: Settings) -> str:

@@ -15,6 +15,8 @@ from burstline.errors import BurstlineError
 from burstline.methods import DEFAULT_METHOD, METHODS
 from burstline.system.paths import expanded
 
+DEFAULT_RADIUS = "100km"
+CHOICES = ("kind", "not_kind", "country", "near", "radius", "only", "mute")  # the options of a `Choice`
 DEFAULT_PROJECT = "en"
 DEFAULT_NEW_PAGE_VIEWS = 1000
 DEFAULT_MIRROR = "https://dumps.wikimedia.org"

@@ -5,7 +5,7 @@ import math
 import re
 from datetime import datetime, timedelta
 
-from burstline.events import EVENT, Development, Event
+from burstline.events import EVENT, MAGNITUDE, Development, Event, latest_figures
 
 BARS = "▁▂▃▄▅▆▇█"
 ASCII_BARS = "_.:-=+*#"
@@ -104,6 +104,26 @@ def mark(event: Event) -> str:
 
 def bracketed(*marks: str | None) -> str:
     return " ".join(f"[{text[:_LONGEST_GROUP]}]" for text in marks if text)
+
+
+def kind_and_place(event: Event) -> str:
+    place = f"{event.place.name} ({event.place.country})" if event.place else None
+    text = " in ".join(filter(None, (event.kind, place)))
+    return text[:1].upper() + text[1:]
+
+
+def claims(event: Event) -> str:
+    """Its latest figures, as what they are."""
+    figures = [
+        f"{what} {value:.1f}" if what == MAGNITUDE else f"{value:,.0f} {what}"
+        for what, value in ((figure.what, figure.value) for figure in latest_figures(event))
+    ]
+    return f"Posts claim {', '.join(figures)}" if figures else ""
+
+
+def facts(event: Event) -> str:
+    """What kind, where and how many, as one line."""
+    return ". ".join(filter(None, (kind_and_place(event), claims(event))))
 
 
 def tags(event: Event) -> str:

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from burstline.alerts import AlertOptions, Courier, courier, outbox, queue_alerts
+from burstline.choosing import Choice
 from burstline.errors import BurstlineError
 from burstline.store import Store, events
-from tests.output.samples import NOON, event
+from tests.output.samples import FACTS, NOON, disaster, event
 
 PLAIN, SLACK, DISCORD = "/s3cret", "/services/T1/B2/s3cret", "/api/webhooks/123456789012345678/s3cret"
 
@@ -219,8 +220,8 @@ def test_an_event_below_the_bar_may_grow_past_it(store, hook):
     ],
 )
 def test_phrases_match_whole_words(store, hook, phrase, headline, named):
-    report(store, hook.options(only=[phrase]), [news("only", headline=headline)])
-    report(store, hook.options(mute=[phrase]), [news("mute", headline=headline)])
+    report(store, hook.options(choice=Choice(only=phrase)), [news("only", headline=headline)])
+    report(store, hook.options(choice=Choice(mute=phrase)), [news("mute", headline=headline)])
     assert queued(store) == ["only" if named else "mute"]
 
 
@@ -229,9 +230,7 @@ def test_webhooks_may_come_from_the_environment(hook, monkeypatch):
     assert (len(AlertOptions().webhooks), len(hook.options().webhooks)) == (2, 1)
 
 
-@pytest.mark.parametrize(
-    "options", [{"urls": ["s3cret"]}, {"urls": ["http://:s3cret"]}, {"per_day": 0}, {"mute": [" !"]}]
-)
+@pytest.mark.parametrize("options", [{"urls": ["s3cret"]}, {"urls": ["http://:s3cret"]}, {"per_day": 0}])
 def test_bad_options_are_refused_without_showing_the_url(options):
     with pytest.raises(BurstlineError) as error:
         AlertOptions(**options)
@@ -258,3 +257,31 @@ def test_a_held_event_that_merges_with_an_alerted_one_gets_no_alert(store, hook,
     report(store, options, [news(survivor, end=at(3), score=scores[survivor], absorbed=[absorbed])])
     report(store, options, [news("c", 25, score=1)])
     assert queued(store) == ["a"]
+
+
+@pytest.mark.parametrize("path", [PLAIN, SLACK, DISCORD])
+@pytest.mark.parametrize("now", [0, 5], ids=["single", "digest"])
+def test_a_chosen_alert_gives_kind_place_and_claims(store, hook, path, now):
+    options = hook.options(path, choice=Choice(kind="disaster", country="cy"))
+    report(store, options, [news("ferry"), disaster(detected_at=at(0))], now, since=-1)
+    assert queued(store) == ["quake"]
+    deliver(store, options)
+    [body] = hook.got
+    if path == PLAIN:
+        [told] = body.get("events") or [body["event"]]
+        assert (told["kind"], told["place"]["country"], told["figures"][-1]["value"]) == (
+            "disaster",
+            "CY",
+            1127,
+        )
+        assert "claims in posts" in body["note"]
+    else:
+        assert FACTS in (body.get("text") or body["content"])
+
+
+def test_an_event_is_alerted_once_it_has_grown_into_the_choice(store, hook):
+    options = hook.options(choice=Choice(near="Nicosia"))
+    report(store, options, [disaster(place=None)])
+    assert queued(store) == []
+    report(store, options, [disaster(end=at(1))])
+    assert queued(store) == ["quake"]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from burstline.choosing import Choice
 from burstline.store import events
 from tests.alerts.test_alerts import SLACK, at, deliver, hook, news, queued, report, store  # noqa: F401
 from tests.output.samples import development
@@ -67,7 +68,7 @@ def test_updates_share_the_budget(store, hook):
     ],
 )
 def test_phrases_are_sought_in_a_development_and_its_event(store, hook, options, wanted):
-    report(store, hook.options(**options), [news("a", developments=[turn(1), turn(2)])])
+    report(store, hook.options(choice=Choice(**options)), [news("a", developments=[turn(1), turn(2)])])
     deliver(store, hook.options())
     assert [headline for _, headline in told(hook)] == wanted
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from burstline.events import VOLUME_BINS, Development, Event, with_storyline
+from burstline.events import VOLUME_BINS, Development, Event, Figure, Place, with_storyline
 from burstline.result import Result
 from burstline.settings import ReadOptions, Settings
 from burstline.sources import open_stream
@@ -46,6 +46,22 @@ def development(minute=10, **changes):
     start = NOON + timedelta(minutes=minute)
     end = start + timedelta(minutes=10)
     return replace(Development(start, end, end, 2.0, "The ferry is aground", 2, ["2", "3"]), **changes)
+
+
+def disaster(**changes):
+    figures = [("dead", 12), ("magnitude", 6), ("injured", 40), ("dead", 1127)]
+    told = {
+        "id": "quake",
+        "headline": "Quake shakes Nicosia",
+        "segments": ["quake"],
+        "kind": "disaster",
+        "place": Place("Nicosia", "CY", 35.17, 33.35),
+        "figures": [Figure(what, float(value), NOON, "1", 2) for what, value in figures],
+    }
+    return event(**told | changes)
+
+
+FACTS = "Disaster in Nicosia (CY). Posts claim 1,127 dead, 40 injured, magnitude 6.0"
 
 
 def result(events, timezone="UTC", notes=(), source=POSTS):

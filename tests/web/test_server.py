@@ -9,6 +9,7 @@ import sys
 import threading
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from xml.etree import ElementTree
 
 import httpx
@@ -29,7 +30,7 @@ from burstline.sources.platforms import Deletions
 from burstline.store import Store, deletions, events, posts
 from burstline.web import access, server
 from burstline.web.app import create
-from tests.output.samples import NOON, POSTS, development, event
+from tests.output.samples import FACTS, NOON, POSTS, development, disaster, event
 
 TOKEN = "a-secret-of-some-length"
 DAY = timedelta(days=1)
@@ -308,3 +309,30 @@ def test_developments_are_served_without_their_ids_and_can_be_searched(store, cl
     [part] = listed["developments"]
     assert (listed["peak"], part["start"]) == ("2024-05-01T12:00:00+00:00", "2024-05-01T12:10:00+00:00")
     assert "post_ids" not in part
+
+
+def test_lists_and_the_feed_take_a_choice(store, client):
+    events.write(store.db, disaster())
+    assert listed(client, kind="disaster,crime") == listed(client, near="Larnaca", radius="50") == ["quake"]
+    assert listed(client, country=["FR", "Cyprus"]) == listed(client, mute="ferry") == ["quake"]
+    assert listed(client, not_kind="disaster") == listed(client, only="port elwin", kind="") == ["ferry"]
+    lines = client.get("/api/storylines?country=CY").json()
+    assert ([line["id"] for line in lines["storylines"]], lines["total"]) == (["quake"], 1)
+
+    whole, some = (
+        ElementTree.fromstring(client.get(f"/feed.atom{q}").content) for q in ("", "?kind=disaster")
+    )
+    [entry] = some.findall("{*}entry")
+    assert FACTS in entry.findtext("{*}summary")
+    assert whole.findtext("{*}id") != some.findtext("{*}id")
+    assert some.find("{*}link[@rel='self']").get("href").endswith("/feed.atom?kind=disaster")
+    for address in ("/api/events", "/api/storylines", "/api/stream", "/feed.atom"):
+        answer = client.get(address, params={"radius": "5"})
+        assert (answer.status_code, "Add near PLACE" in answer.json()["error"]) == (400, True)
+
+
+def test_the_stream_takes_back_an_event_that_is_not_chosen(store, client):
+    events.write(store.db, disaster())
+    with client.stream("GET", "/api/stream?kind=disaster", headers={"Last-Event-ID": "0"}) as response:
+        told = [(name, data["id"]) for name, data in islice(messages(response), 2)]
+    assert told == [("event", "quake"), ("gone", "ferry")]

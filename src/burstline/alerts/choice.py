@@ -54,7 +54,7 @@ def queue_alerts(
     # In post time, so that a backlog or a replay spends each day's budget on that day's events.
     for moment, name, news in sorted(due, key=lambda item: (item[0], -item[2].subject.score)):
         _release(db, options, moment, since is not None)
-        subject, wanted = news.subject, options.wants(news)
+        subject, wanted = news.subject, options.choice.wants(news)
         db.execute(
             "INSERT INTO alerts (event_id, detected, ended, score, wanted) VALUES (?1, ?2, ?3, ?4, ?5) "
             "ON CONFLICT DO UPDATE SET ended = ?3, score = ?4, wanted = ?5",

@@ -21,6 +21,8 @@ _LINK_OR_MARKUP = re.compile(r"(https?://[\w./?=&%#~+-]+)|([\\*_~`|\[\]<>#])")
 def payload(kind: str, alert: Alert, news: list[News]) -> dict[str, Any]:
     if kind == JSON:
         content = _digest_records(news) if alert.is_digest else _single_records(news[0])
+        if any(one.event.figures for one in news):
+            content["note"] = "The figures are claims in posts. Nothing has checked them."
         return {
             "version": _VERSION,
             "type": "digest" if alert.is_digest else "event",
@@ -59,6 +61,7 @@ def _single(news: News) -> list[str]:
     lines = [
         _clipped(f"{'Update' if part else 'Event'}: {', '.join(event.segments)} {wording.mark(event)}", 150),
         _quoted(subject.headline, 500),
+        wording.facts(event),
         f"{size}; detected {subject.detected_at:%Y-%m-%d %H:%M %Z}",
     ]
     if part:
@@ -75,6 +78,7 @@ def _digest(news: list[News], escape: Callable[[str], str]) -> list[str]:
         f"{one.subject.detected_at:%Y-%m-%d %H:%M %Z}, {'an update of ' if one.development else ''}"
         f"{wording.counted(one.subject.posts, 'post')}: "
         + _clipped(wording.unescaped(one.subject.headline) or ", ".join(one.event.segments), 120)
+        + (f" [{facts}]" if (facts := wording.facts(one.event)) else "")
         for one in news[:_LISTED]
     ]
     lines, updates = _fitting(entries, escape), sum(one.development is not None for one in news)

@@ -3,17 +3,15 @@
 import hashlib
 import os
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import httpx
 
+from burstline.choosing import Choice
 from burstline.errors import BurstlineError
-from burstline.events import News
-from burstline.text.folding import folded
-from burstline.wording import unescaped
+from burstline.settings import flag
 
 URL_VARIABLE = "BURSTLINE_ALERT"
 SLACK, DISCORD, JSON = "Slack", "Discord", "JSON"
@@ -21,8 +19,6 @@ SLACK, DISCORD, JSON = "Slack", "Discord", "JSON"
 # By path, which a proxy in front of either service keeps.
 _SLACK_PATH = re.compile(r"/services/T\w+/B\w+/\w+/?")
 _DISCORD_PATH = re.compile(r"/api(/v\d+)?/webhooks/\d{17,}/[\w-]+/?")
-# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins particles to its nouns.
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
 
 
 @dataclass(frozen=True)
@@ -60,17 +56,15 @@ class Webhook:
 class AlertOptions:
     urls: Sequence[str] = field(default=(), repr=False)  # if none, those in the environment
     per_day: int | None = None
-    only: Sequence[str] = ()
-    mute: Sequence[str] = ()
+    choice: Choice = field(default_factory=Choice)
 
     def __post_init__(self) -> None:
         if self.per_day is not None and self.per_day < 1:
             raise BurstlineError(f"--alerts-per-day {self.per_day} would allow none. Give at least 1.")
-        if not all(_words(phrase).strip() for phrase in (*self.only, *self.mute)):
-            raise BurstlineError("A phrase in --only or --mute has no word. Give one such as earthquake.")
-        if not self.webhooks and (self.per_day or self.only or self.mute):
+        if not self.webhooks and (self.per_day or self.choice):
             raise BurstlineError(
-                "--alerts-per-day, --only and --mute choose among alerts, which have nowhere to go. "
+                f"{flag(next(iter(self.choice.options), 'alerts_per_day'))} chooses among alerts, "
+                "which have nowhere to go. "
                 f"Give --alert URL, or set {URL_VARIABLE}."
             )
 
@@ -78,20 +72,3 @@ class AlertOptions:
     def webhooks(self) -> list[Webhook]:
         found = map(Webhook.at, self.urls or os.environ.get(URL_VARIABLE, "").split())
         return list({webhook.key: webhook for webhook in found}.values())
-
-    def wants(self, news: News) -> bool:
-        """A development is known by its event's words as well as its own."""
-        event, headlines = news.event, {news.event.headline, news.subject.headline}
-        texts = [_words(text) for text in (*map(unescaped, headlines), *event.segments, *event.hashtags)]
-
-        def named(phrases: Sequence[str]) -> bool:
-            return any(phrase in text for phrase in map(_words, phrases) for text in texts)
-
-        return (not self.only or named(self.only)) and not named(self.mute)
-
-
-def _words(text: str) -> str:
-    """Without case, accents or punctuation, and with one space on each side of every word."""
-    plain = unicodedata.normalize("NFC", folded(text))
-    letters = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in plain)
-    return " {} ".format(" ".join(_UNSPACED.sub(r" \g<0> ", letters).split()))

@@ -10,6 +10,7 @@ import burstline
 from burstline.cli.options import (
     DEFAULT_TOP,
     by_option,
+    choice_options,
     given_options,
     output_options,
     read_options,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @output_options
 @click.option("--assignments", metavar="FILE", help="Write the story and novelty of every post, a row each.")
+@choice_options
 @read_options
 @settings_options
 @by_option
@@ -77,11 +79,11 @@ def run(
     from rich.console import Console
 
     from burstline.console import activity, terminal
-    from burstline.output import files, tables
+    from burstline.output import files, geojson, tables
     from burstline.output.paths import check_paths, is_report
 
     paths = [path for path in (*outputs, posts, storylines, assignments) if path is not None]
-    check_paths(paths, inputs, reports=outputs)
+    check_paths(paths, inputs, reports=outputs, maps=outputs)
     with activity.showing(Console(stderr=True)):
         result = find()
         kept = replace(result, events=result.events[:top], ongoing=result.ongoing[:top])
@@ -104,5 +106,6 @@ def run(
     terminal.show_events(console, result.events, result.ongoing, top or DEFAULT_TOP)
     terminal.say(console, result.summary())
     terminal.say(console, (f"Wrote {path}" for path in paths))
+    terminal.say(console, geojson.notes([*kept.events, *(kept.ongoing if ongoing else [])], outputs))
     if result.ongoing and not ongoing and (posts or not all(map(is_report, outputs))):
         terminal.say(console, ["Ongoing topics are written to tables only with --ongoing."])

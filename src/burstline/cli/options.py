@@ -6,8 +6,9 @@ from typing import Any, TypeAlias
 
 import click
 
+from burstline.events import KINDS
 from burstline.methods import DEFAULT_METHOD, METHODS
-from burstline.settings import DEFAULT_MIRROR, DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT
+from burstline.settings import DEFAULT_MIRROR, DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT, DEFAULT_RADIUS
 
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -43,6 +44,21 @@ read_options = _group(
         for part in ("text", "time", "author", "id")
     ),
     click.option("--strict", is_flag=True, help="Stop at the first bad row, instead of skipping it."),
+)
+
+choice_options = _group(
+    *(
+        _option(name, metavar, f"{about}; repeatable.", multiple=True)
+        for name, metavar, about in (
+            ("--kind", "KIND", f"Choose events of this kind: {', '.join(KINDS)}"),
+            ("--not-kind", "KIND", "Leave out events of this kind"),
+            ("--country", "COUNTRY", "Choose events in this country, such as FR or France"),
+            ("--only", "PHRASE", "Choose events with this phrase"),
+            ("--mute", "PHRASE", "Leave out events with this phrase"),
+            ("--near", "PLACE", "Choose events near this place, or near latitude,longitude"),
+        )
+    ),
+    _option("--radius", "DISTANCE", f"How near, such as 50km or 30mi.  [default: {DEFAULT_RADIUS}]"),
 )
 
 method_option = _option("--method", "NAME", f"One of {', '.join(METHODS)}.", default=DEFAULT_METHOD)
@@ -126,5 +142,5 @@ def _output_options(formats: str) -> Decorator:
     )
 
 
-output_options = _output_options("an .html report, .jsonl, .csv or .parquet")
-table_options = _output_options(".jsonl, .csv or .parquet")
+output_options = _output_options("an .html report, .jsonl, .csv, .parquet or .geojson")
+table_options = _output_options(".jsonl, .csv, .parquet or .geojson")

@@ -13,6 +13,7 @@ import click
 
 from burstline.cli.options import (
     address_options,
+    choice_options,
     contact_option,
     given_options,
     method_options,
@@ -51,8 +52,7 @@ from burstline.settings import DEFAULT_KEEP, duration, require_effect
     help="A Slack, Discord or JSON webhook; repeatable.  [env var: BURSTLINE_ALERT]",
 )
 @click.option("--alerts-per-day", metavar="N", type=click.IntRange(min=1), help="Keep alerts to this budget.")
-@click.option("--only", metavar="PHRASE", multiple=True, help="Alert only on events with it; repeatable.")
-@click.option("--mute", metavar="PHRASE", multiple=True, help="Never alert on events with it; repeatable.")
+@choice_options
 @click.option(
     "--pageviews",
     type=click.Choice(["live"], case_sensitive=False),
@@ -74,8 +74,6 @@ def watch(
     keep: str,
     urls: Sequence[str],
     alerts_per_day: int | None,
-    only: Sequence[str],
-    mute: Sequence[str],
     pageviews: str | None,
     serve: bool,
     host: str,
@@ -87,7 +85,7 @@ def watch(
     """Follow a stream, and print events as they break.
 
     SOURCE is bluesky, mastodon, - for standard input, or files to replay. The same command resumes after a
-    stop or a crash.
+    stop or a crash. --kind, --only and the like choose among its alerts.
     """
     given = given_options()
     if not serve and given & {"host", "port"}:
@@ -100,11 +98,13 @@ def watch(
         from rich.console import Console
 
         from burstline.alerts import AlertOptions
+        from burstline.choosing import split_choice
         from burstline.console import status
         from burstline.run.batch import split_options
         from burstline.run.watch import loop
         from burstline.sources.live import FeedOptions
 
+        choice, options = split_choice(options)
         reading, settings = split_options(options)
         require_effect(settings, given, live_views=pageviews is not None)
         chosen = loop.WatchOptions(
@@ -114,7 +114,7 @@ def watch(
             feed=FeedOptions(
                 url=url, speed=None if speed is None else _factor(speed), reading=reading, hashtags=hashtags
             ),
-            alerts=AlertOptions(urls=urls, per_day=alerts_per_day, only=only, mute=mute),
+            alerts=AlertOptions(urls=urls, per_day=alerts_per_day, choice=choice),
             pageviews=pageviews is not None,
             mirror=mirror,
             contact=contact,

@@ -62,6 +62,8 @@ class Screen(logging.Handler):
             "\n    " if self._out.is_terminal else ": ",
             plain(wording.unescaped(news.subject.headline))[:_LONGEST_HEADLINE],
         )
+        if facts := wording.facts(event):
+            line.append(f"\n    {facts}" if self._out.is_terminal else f" [{facts}]", "yellow")
         # Only the status line's own console can print above it.
         shares_screen = self._out.is_terminal and self._err.is_interactive
         (self._err if shares_screen else self._out).print(line, soft_wrap=True)

@@ -97,6 +97,7 @@ def _event_lines(console: Console, event: Event, width: int, titles: dict[str, s
     return [
         *wrap(console, f"{', '.join(event.segments)} {wording.mark(event)}", width, "bold"),
         *_headline(console, event.headline, width),
+        *(wrap(console, facts, width, "yellow") if (facts := wording.facts(event)) else []),
         Text.assemble((chart(event.volume, bars_for(console)), "cyan"), "  ", period(event.start, event.end)),
         *(line for text, style in details if text for line in wrap(console, text, width, style)),
         *(line for entry in wording.timeline(event) for line in _development_lines(console, *entry, width)),

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from burstline.describe.figure_words import Vocabulary, Word, vocabularies
+from burstline.events import MAGNITUDE
 from burstline.text.folding import folded
 from burstline.wording import unescaped
 
-MAGNITUDE = "magnitude"
 _READ = 600  # characters of a post; further on, it has turned to other things
 _CONTEXT = 4  # words on each side of a claim that make its wording
 _MOST_PEOPLE = 10**6
@@ -49,7 +49,7 @@ _TOLLS = [
 ]
 _MAGNITUDES = [
     re.compile(pattern)
-    for pattern in (r"M[to:]?(?P<n>[GN])(?![UPSB])", r"(?<!M)(?P<n>G)t?[ME]", r"E[to]?(?P<n>G)(?!U)")
+    for pattern in (r"M[to:]?(?P<n>G|N(?![PSB]))(?!U)", r"(?<!M)(?P<n>G)t?[ME]", r"E[to]?(?P<n>G)(?!U)")
 ]
 
 
@@ -90,7 +90,9 @@ def _claims(texts: list[str], words: list[Word]) -> Iterator[Claim]:
                     start = max(letters.rfind(":", 0, match.start()) + 1, match.start() - _CONTEXT)
                     stop = min((letters + ":").find(":", match.end()), match.end() + _CONTEXT)
                     wording = hash((what, value, *texts[first + start : first + stop]))
-                    yield Claim(what, value, letters[:number].endswith("a"), wording, min(years, default=9999))
+                    yield Claim(
+                        what, value, letters[:number].endswith("a"), wording, min(years, default=9999)
+                    )
 
 
 def _read(tokens: list[str], vocabulary: Vocabulary) -> tuple[list[str], list[Word]]:
@@ -105,7 +107,11 @@ def _read(tokens: list[str], vocabulary: Vocabulary) -> tuple[list[str], list[Wo
                 text, length = phrase, size
                 break
         at += length
-        word = known.get(text) or _MARKS.get(text) or (_number(text, vocabulary) if text[0].isdigit() else _OTHER)
+        word = (
+            known.get(text)
+            or _MARKS.get(text)
+            or (_number(text, vocabulary) if text[0].isdigit() else _OTHER)
+        )
         if word.role == "N" and text in known and words and _join(words, word.value):
             del texts[len(words) :]
         else:
@@ -129,7 +135,12 @@ def _join(words: list[Word], value: float) -> bool:
     role, _, before = words[last]
     if role in "NG" and value in (100, 1000) and before < value and last == len(words) - 1:
         total = round(before * value)
-    elif role == "N" and before >= 20 and before % (10 if value < 10 else 100) == 0 and value < min(before, 100):
+    elif (
+        role == "N"
+        and before >= 20
+        and before % (10 if value < 10 else 100) == 0
+        and value < min(before, 100)
+    ):
         total = round(before + value)
     else:
         return False

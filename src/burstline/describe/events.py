@@ -11,6 +11,7 @@ import polars as pl
 
 from burstline.describe.background import Background
 from burstline.describe.copies import count_authors, count_copies
+from burstline.describe.figures import figures_of
 from burstline.describe.headline import CANDIDATES, OF_DEVELOPMENT, of_findings
 from burstline.describe.kinds import kinds_of
 from burstline.describe.naming import name_groups
@@ -68,6 +69,7 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
     authors, entropy = count_authors(posts.frame, posts.offsets), entropies(sample).tolist()
     unnamed = not all(finding.segments for finding in findings)
     names = name_groups(sample, author_keys(posts.frame)[sample.rows], posts.past, wiki) if unnamed else []
+    figures = figures_of(posts.frame, posts.offsets, local)
     exclamations = exclaimed(sample).tolist()
     kinds = kinds_of(sample, posts.past)
 
@@ -117,6 +119,7 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
                 first_post_id=ids[0],
                 post_ids=ids,
                 first_post=first_posts[i],
+                figures=figures[i],
                 links=links[i],
                 hashtags=hashtags[i],
                 status=finding.status,

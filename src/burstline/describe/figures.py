@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.describe.claims import MAGNITUDE, Claim, claims_of
+from burstline.describe.claims import Claim, claims_of
 from burstline.describe.figure_words import vocabularies
-from burstline.events import Figure
+from burstline.events import MAGNITUDE, Figure
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import hash_texts
 from burstline.posts import moment
@@ -41,7 +41,9 @@ def figures_of(posts: pl.DataFrame, offsets: Array, local: tzinfo) -> list[list[
     enough = np.bincount(groups)[groups] >= _SOURCES
     if not enough.any():
         return figures
-    posts = posts.select(pl.selectors.by_name("id", "time", "text", "author", "author_key", require_all=False))
+    posts = posts.select(
+        pl.selectors.by_name("id", "time", "text", "author", "author_key", require_all=False)
+    )
     posts = posts[rows[enough]]
     ids, times = posts["id"], posts["time"].to_physical()
     for (group, what), reports in _reports(posts, groups[enough]).items():
@@ -62,7 +64,9 @@ def _rows_with_figures(texts: pl.Series) -> Array:
 @cache
 def _patterns() -> tuple[str, str]:
     cues = {max(cue.split(), key=len) for language in vocabularies() for cue in language.cues}
-    numbers = {text for language in vocabularies() for text, word in language.words.items() if word.role == "N"}
+    numbers = {
+        text for language in vocabularies() for text, word in language.words.items() if word.role == "N"
+    }
 
     def any_of(words: set[str]) -> str:
         return "|".join(sorted(map(re.escape, words | set(map(folded, words)))))
@@ -107,7 +111,9 @@ def _believed(reports: list[_Report]) -> list[tuple[_Report, int]]:
     believed, standing = [], 0.0
     for value, given in by_value.items():
         # After "232 dead", "more than 200 dead" revises nothing.
-        backers = {one.author for one, is_near in given if is_near and not (one.claim.rough and value < standing)}
+        backers = {
+            one.author for one, is_near in given if is_near and not (one.claim.rough and value < standing)
+        }
         if len(backers) >= _SOURCES:
             believed.append((given[0][0], len({one.author for one, _ in given})))
             standing = value

@@ -48,3 +48,9 @@ def _name(events: list[Event]) -> str:
             names.append(name)
             used.update(words)
     return ", ".join(names)
+
+
+def storylines_with(chosen: list[Event], others: list[Event]) -> list[Storyline]:
+    """Those that have a chosen event. Each is whole, as if none had been left out."""
+    wanted = {event.storyline for event in chosen}
+    return storylines_of([event for event in (*chosen, *others) if event.storyline in wanted])

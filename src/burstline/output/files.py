@@ -1,4 +1,4 @@
-"""Tables as JSON Lines, CSV or Parquet files."""
+"""Tables as JSON Lines, CSV or Parquet files, and events also as GeoJSON."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields
@@ -9,7 +9,8 @@ from typing import BinaryIO
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from burstline.events import Development
+from burstline.events import Development, Event
+from burstline.output import geojson, tables
 from burstline.sources.carried.kinds import as_json, plain
 from burstline.system.atomic import replacing
 
@@ -23,6 +24,18 @@ def write(table: pl.DataFrame, path: str | PathLike[str]) -> None:
     """Write a table in the format of the path's extension, which `check_paths` has accepted."""
     with replacing(Path(path)) as file:
         _WRITERS[Path(path).suffix.lower()](table, file)
+
+
+def write_events(events: list[Event], timezone: str, path: str | PathLike[str]) -> None:
+    if geojson.is_geojson(path):
+        with replacing(Path(path)) as file:
+            geojson.write(events, file)
+        return
+    table = tables.event_table(events, timezone)
+    if Path(path).suffix.lower() == ".csv":
+        figures = pl.when(pl.col("figures").list.len() > 0).then("figures")
+        table = table.with_columns(figures).hstack(tables.claimed_table(events))
+    write(table, path)
 
 
 def write_batches(batches: Iterator[pl.DataFrame], schema: pl.Schema, path: str) -> None:

@@ -28,7 +28,11 @@ def as_html(events: list[Event], ongoing: list[Event], summary: list[str]) -> st
 def _lines(events: list[Event]) -> list[str]:
     rows = [
         f"{rank:>3}. {event.start:%Y-%m-%d %H:%M}  {plain(', '.join(event.segments))} ({size(event)})"
-        + "".join(f"  {plain(remark)}" for remark in (wording.mark(event), confirmation(event)) if remark)
+        + "".join(
+            f"  {plain(remark)}"
+            for remark in (wording.mark(event), wording.facts(event), confirmation(event))
+            if remark
+        )
         + "".join(
             f"\n     {shorten(plain(line), _LONGEST_LINE, placeholder='...')}" for line in _timeline(event)
         )
@@ -49,7 +53,7 @@ def _table(events: list[Event], subject: str, titles: dict[str, str]) -> str:
 
 
 def _row(rank: int, event: Event, titles: dict[str, str]) -> str:
-    remarks = wording.tags(event), wording.sequel(event, titles), confirmation(event)
+    remarks = wording.facts(event), wording.tags(event), wording.sequel(event, titles), confirmation(event)
     cells = (
         rank,
         f"<b><bdi>{_text(', '.join(event.segments))}</bdi></b>"

@@ -22,3 +22,4 @@ class Outcome:
     ongoing: list[Event] = field(default_factory=list)  # the stream's subject and lasting topics, ranked
     reading: ReadOptions = field(default_factory=ReadOptions)  # how the input was read
     simulated: bool = False  # its posts are invented
+    unchosen: list[Event] = field(default_factory=list)  # the events and topics that a choice left out

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from burstline.errors import BurstlineError
 from burstline.output.files import FORMATS
+from burstline.output.geojson import GEOJSON, is_geojson
 from burstline.system.atomic import destination, explaining
 from burstline.system.paths import expanded
 
@@ -19,20 +20,24 @@ def is_report(path: str | PathLike[str]) -> bool:
 
 
 def check_paths(
-    outputs: Iterable[str | PathLike[str]], inputs: Iterable[str], reports: Iterable[str | PathLike[str]] = ()
+    outputs: Iterable[str | PathLike[str]],
+    inputs: Iterable[str],
+    reports: Iterable[str | PathLike[str]] = (),
+    maps: Iterable[str | PathLike[str]] = (),
 ) -> None:
     """Refuse outputs that cannot be written or would destroy something, before any work is spent on them.
 
-    Those that are also in `reports` may be a report instead of a table.
+    Those that are also in `reports` may be a report instead of a table, and those in `maps` GeoJSON.
     """
-    pages = set(map(Path, reports))
+    others = {_REPORT: set(map(Path, reports)), GEOJSON: set(map(Path, maps))}
     sources = list(map(expanded, inputs))
     sources += [Path(match) for source in sources for match in glob.glob(str(source), recursive=True)]  # noqa: PTH207
     seen: set[Path] = set()
     for path in map(Path, outputs):
-        formats = (*FORMATS, _REPORT) if path in pages else FORMATS
+        formats = (*FORMATS, *(suffix for suffix, paths in others.items() if path in paths))
         if path.suffix.lower() not in formats:
             cause = f"{path} cannot be a report" if is_report(path) else f"Cannot tell the format of {path}"
+            cause = f"{path} cannot be GeoJSON, which is for events" if is_geojson(path) else cause
             raise BurstlineError(f"{cause}. End its name in {', '.join(formats)}.")
         with explaining(path):
             target = destination(path)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 import polars as pl
 
-from burstline.events import Event, Storyline
+from burstline.events import FIGURES, MAGNITUDE, Event, Storyline, latest_figures
 
 if TYPE_CHECKING:
     from burstline.sources import Stream
@@ -17,6 +17,19 @@ _SCALARS = {str: pl.String(), int: pl.Int64(), float: pl.Float64(), bool: pl.Boo
 
 def event_table(events: list[Event], timezone: str) -> pl.DataFrame:
     return column(events, Event, timezone).struct.unnest()
+
+
+def claimed(event: Event) -> dict[str, float | None]:
+    """Its latest figures, for the formats that want them flat."""
+    values = {figure.what: figure.value for figure in latest_figures(event)}
+    return {f"claimed_{what}": values.get(what) for what in FIGURES}
+
+
+def claimed_table(events: list[Event]) -> pl.DataFrame:
+    schema = {f"claimed_{what}": pl.Float64 if what == MAGNITUDE else pl.Int64 for what in FIGURES}
+    return pl.DataFrame([claimed(event) for event in events], dict.fromkeys(schema, pl.Float64)).cast(
+        pl.Schema(schema)
+    )
 
 
 def storyline_table(storylines: list[Storyline], timezone: str) -> pl.DataFrame:

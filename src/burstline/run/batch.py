@@ -4,13 +4,14 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from burstline.choosing import split_choice
 from burstline.detectors.driver import driver_for
 from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
-from burstline.result import Result
+from burstline.result import Result, chosen
 from burstline.run.parallel.groups import Search, divide, spooled
 from burstline.run.search import Replay, find
-from burstline.settings import ReadOptions, Settings, require_effect
+from burstline.settings import CHOICES, ReadOptions, Settings, require_effect
 from burstline.sources import Source, Stream, open_stream
 from burstline.system.shelf import held
 from burstline.system.workers import in_parallel
@@ -22,6 +23,7 @@ def detect(source: Source, **options: Any) -> Result:
 
     The options are those of `burstline detect`, such as method="twevent", window="1h" or since="2024-03-01".
     """
+    choice, options = split_choice(options)
     reading, settings = split_options(options)
     require_effect(settings)
     if settings.scheduler is not None:
@@ -35,7 +37,7 @@ def detect(source: Source, **options: Any) -> Result:
     else:
         stream = open_stream(source, reading)
         found = find(stream, settings)
-    return replace(result_of(found, stream, settings), reading=reading)
+    return chosen(replace(result_of(found, stream, settings), reading=reading), choice)
 
 
 def result_of(found: Replay, stream: Stream, settings: Settings) -> Result:
@@ -61,9 +63,8 @@ def ranked(events: list[Event]) -> list[Event]:
 def split_options(options: dict[str, Any]) -> tuple[ReadOptions, Settings]:
     reading, detecting = ({field.name for field in fields(kind)} for kind in (ReadOptions, Settings))
     if unknown := options.keys() - reading - detecting:
-        raise BurstlineError(
-            f"There is no option {min(unknown)!r}. Choose from {', '.join(sorted(reading | detecting))}."
-        )
+        known = ", ".join(sorted({*reading, *detecting, *CHOICES}))
+        raise BurstlineError(f"There is no option {min(unknown)!r}. Choose from {known}.")
     settings = Settings(**{name: options[name] for name in options.keys() & detecting})
     if settings.lang is not None:
         chosen_language(settings.lang)  # fail before a long read

@@ -4,10 +4,14 @@ import json
 import sqlite3
 from collections import defaultdict
 from dataclasses import replace
+from datetime import UTC
 from typing import TypeVar
 
+import numpy as np
 import polars as pl
 
+from burstline.describe.claims import claims_of
+from burstline.describe.figures import figures_of
 from burstline.describe.headline import of_posts
 from burstline.events import Development, Event
 from burstline.sources.platforms.found import Deletions, Edit
@@ -178,6 +182,11 @@ def _requoted(db: sqlite3.Connection, event: Event, changes: dict[str, tuple[str
         chosen = of_posts(pl.DataFrame(db.execute(query, given).fetchall(), _QUOTABLE, orient="row"))
         return replace(told, headline=chosen.text, headline_post_id=chosen.post_id)
 
+    if any(claims_of(text) for versions in changes.values() for text in versions):
+        rows = db.execute(f"SELECT id, time, author, text {remaining} ORDER BY time, id", [event.id])
+        posts = pl.DataFrame(rows.fetchall(), _QUOTABLE, orient="row")
+        [figures] = figures_of(posts, np.array([0, len(posts)]), event.start.tzinfo or UTC)
+        event = replace(event, figures=figures)
     return replace(
         retold(event, remaining, [event.id]),
         developments=[

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
+from urllib.parse import urlencode
 
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
@@ -15,7 +16,7 @@ from starlette.types import ASGIApp
 
 from burstline.errors import BurstlineError
 from burstline.output import files, page, views
-from burstline.settings import zone
+from burstline.settings import CHOICES, zone
 from burstline.store import Store, events, reading
 from burstline.web import atom, health, parameters, stored
 from burstline.web.access import Guard
@@ -65,7 +66,8 @@ class _Site:
         return HTMLResponse(page.render(None), headers={"Content-Security-Policy": page.policy()})
 
     def stream(self, request: Request) -> Response:
-        updates = Updates(self._path, parameters.whole_number(request.headers.get("last-event-id", "")))
+        last_heard = parameters.whole_number(request.headers.get("last-event-id", ""))
+        updates = Updates(self._path, last_heard, parameters.choice(request.query_params))
         unbuffered = {"X-Accel-Buffering": "no"}  # for nginx
         return StreamingResponse(updates.messages(self._is_closing), 200, unbuffered, "text/event-stream")
 
@@ -94,7 +96,10 @@ class _Site:
         return Response(file.getvalue(), 200, attached, "text/csv")
 
     def storylines(self, request: Request, store: Store) -> Response:
-        lines, total = self._catalogue.storylines(store, *parameters.paging(request.query_params))
+        given = request.query_params
+        lines, total = self._catalogue.storylines(
+            store, *parameters.paging(given, CHOICES), parameters.choice(given)
+        )
         return JSONResponse({"storylines": [stored.storyline(store, ids) for ids in lines], "total": total})
 
     def storyline(self, request: Request, store: Store) -> Response:
@@ -103,10 +108,12 @@ class _Site:
         raise HTTPException(404, "There is no storyline with this id. /api/storylines lists them.")
 
     def feed(self, request: Request, store: Store) -> Response:
-        ids, _ = self._catalogue.search(store, Query(limit=_FEED_ENTRIES, sort="detection"))
+        choice = parameters.choice(request.query_params)
+        ids, _ = self._catalogue.search(store, Query(limit=_FEED_ENTRIES, sort="detection", choice=choice))
         latest = [event for event, _ in events.named(store.db, ids)]
         created = datetime.fromisoformat(store.get("created", datetime.now(UTC).isoformat()))
-        return Response(atom.feed(latest, str(request.base_url), created), media_type="application/atom+xml")
+        document = atom.feed(latest, str(request.base_url), created, urlencode(choice.options, doseq=True))
+        return Response(document, media_type="application/atom+xml")
 
     def health(self, _: Request, store: Store) -> Response:
         beat = health.heartbeat(store)

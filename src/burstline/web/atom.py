@@ -12,17 +12,31 @@ from burstline.events import Event
 _NOT_XML = re.compile("[\ufffe\uffff]")  # `wording.plain` removes the other forbidden characters
 
 
-def feed(events: list[Event], base_url: str, created: datetime) -> bytes:
-    """Ids follow from when the store was created, so they hold when the server's address changes."""
+def feed(events: list[Event], base_url: str, created: datetime, query: str) -> bytes:
+    """Ids follow from when the store was created, so they hold when the server's address changes.
+
+    Each choice, given as a `query`, is a feed of its own.
+    """
     root, identity = Element("feed", xmlns="http://www.w3.org/2005/Atom"), uuid5(NAMESPACE_URL, str(created))
     updated = max(map(_updated, events), default=created)
-    _add(root, id=identity.urn, title="Burstline events", updated=updated.isoformat())
+    _add(
+        root,
+        id=(uuid5(identity, f"?{query}") if query else identity).urn,
+        title="Burstline events",
+        updated=updated.isoformat(),
+    )
     _add(SubElement(root, "author"), name="Burstline")
     SubElement(root, "link", href=base_url)
-    SubElement(root, "link", rel="self", href=f"{base_url}feed.atom")
+    SubElement(root, "link", rel="self", href=f"{base_url}feed.atom?{query}".removesuffix("?"))
     for event in events:
         entry, names = SubElement(root, "entry"), ", ".join(event.segments)
-        facts = (names, wording.size(event), wording.mark(event), wording.confirmation(event))
+        facts = (
+            names,
+            wording.facts(event),
+            wording.size(event),
+            wording.mark(event),
+            wording.confirmation(event),
+        )
         _add(
             entry,
             id=uuid5(identity, event.id).urn,

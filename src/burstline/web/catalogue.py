@@ -1,11 +1,12 @@
 """What events are searched and sorted by, held as columns: a scan of them beats SQL's joins and sorts."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
-from burstline.events import EVENT, Event
+from burstline.choosing import TRAITS, Choice, traits
+from burstline.events import EVENT, Event, News
 from burstline.posts import microseconds
 from burstline.store import Store, events
 from burstline.text.folding import folded
@@ -15,6 +16,7 @@ _COLUMNS = pl.Schema(
     dict.fromkeys(("id", "status", "storyline", "topic", "words"), pl.String())
     | dict.fromkeys(("start", "end", "detected_at"), pl.Int64())
     | {"score": pl.Float64()}
+    | dict(TRAITS)
 )
 _ORDERS = {
     "rank": [-pl.col("score"), pl.col("start")],
@@ -34,6 +36,7 @@ class Query:
     storyline: str = ""
     since: int | None = None
     until: int | None = None
+    choice: Choice = field(default_factory=Choice)
 
 
 class Catalogue:
@@ -45,7 +48,7 @@ class Catalogue:
 
     def search(self, store: Store, query: Query) -> tuple[list[str], int]:
         """A page of ids, and how many events match."""
-        tests = [pl.col("status") == query.status]
+        tests = [pl.col("status") == query.status, query.choice.test()]
         if query.storyline:
             tests.append(pl.col("storyline") == query.storyline)
         if query.since is not None:
@@ -71,9 +74,19 @@ class Catalogue:
         found = self.current(store).filter(pl.col(column).is_in(values), status=EVENT)
         return found.sort("start", "id")["id"].to_list()
 
-    def storylines(self, store: Store, limit: int, offset: int) -> tuple[list[list[str]], int]:
-        """A page of storylines, each as its events, ranked as by `storylines_of`; and their total."""
-        lines = self.current(store).filter(status=EVENT).group_by("storyline")
+    def storylines(
+        self, store: Store, limit: int, offset: int, choice: Choice
+    ) -> tuple[list[list[str]], int]:
+        """A page of storylines, each as its events, ranked as by `storylines_of`; and their total.
+
+        A storyline is listed, whole, if any of its events is chosen.
+        """
+        found = self.current(store).filter(status=EVENT)
+        if choice:
+            found = found.filter(
+                pl.col("storyline").is_in(found.filter(choice.test())["storyline"].implode())
+            )
+        lines = found.group_by("storyline")
         ranked = lines.agg("id", pl.col("start").min(), -pl.col("score").pow(2).sum())
         return ranked.sort("score", "start", "storyline")["id"].slice(offset, limit).to_list(), len(ranked)
 
@@ -96,4 +109,5 @@ def _row(event: Event) -> tuple[object, ...]:
     quoted = map(unescaped, dict.fromkeys((event.headline, event.first_post, *headlines)))
     words = " ".join([*quoted, *event.segments, *event.hashtags, title])
     times = map(microseconds, (event.start, event.end, event.detected_at))
-    return event.id, event.status, event.storyline, event.topic, folded(words), *times, event.score
+    names = event.id, event.status, event.storyline, event.topic
+    return *names, folded(words), *times, event.score, *traits(News(event))

@@ -3,35 +3,49 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 
+from burstline.choosing import Choice
 from burstline.errors import BurstlineError
 from burstline.events import EVENT, ONGOING
 from burstline.posts import microseconds
-from burstline.settings import ReadOptions
+from burstline.settings import CHOICES, ReadOptions
 from burstline.sources.cleaning.times import read_bound
 from burstline.web.catalogue import SORTS, Query
 
 _PAGE, _LARGEST_PAGE = 50, 1000
 _LONGEST_SEARCH = 200  # characters
 _PAGING = ("limit", "offset")
-_FILTERS = ("sort", "status", "q", "storyline", "since", "until")
+_FILTERS = ("sort", "status", "q", "storyline", "since", "until", *CHOICES)
+_MOST_VALUES = 50  # of a choice
 
 
-def query(given: Mapping[str, str], timezone: str) -> Query:
+def query(given: QueryParams, timezone: str) -> Query:
     limit, offset = paging(given, _FILTERS)
     if len(text := given.get("q", "")) > _LONGEST_SEARCH:
         raise HTTPException(400, f"The search is too long. Keep q to {_LONGEST_SEARCH} characters.")
     return Query(
         limit=limit,
         offset=offset,
-        sort=_choice(given, "sort", SORTS),
-        status=_choice(given, "status", (EVENT, ONGOING)),
+        sort=_one_of(given, "sort", SORTS),
+        status=_one_of(given, "status", (EVENT, ONGOING)),
         text=text,
         storyline=given.get("storyline", ""),
         since=_time(given, "since", timezone),
         until=_time(given, "until", timezone),
+        choice=choice(given),
     )
+
+
+def choice(given: QueryParams) -> Choice:
+    options = {name: list(filter(None, given.getlist(name))) for name in CHOICES}
+    if sum(text.count(",") + 1 for texts in options.values() for text in texts) > _MOST_VALUES:
+        raise HTTPException(400, f"That choice is too long. Keep it to {_MOST_VALUES} values.")
+    try:
+        return Choice(**options)
+    except BurstlineError as error:
+        raise HTTPException(400, re.sub(r"(?<!\S)--(?=[a-z])", "", str(error))) from None
 
 
 def paging(given: Mapping[str, str], others: Sequence[str] = ()) -> tuple[int, int]:
@@ -51,7 +65,7 @@ def whole_number(text: str) -> int | None:
     return int(text) if re.fullmatch(r"[0-9]{1,15}", text) else None
 
 
-def _choice(given: Mapping[str, str], name: str, choices: Sequence[str]) -> str:
+def _one_of(given: Mapping[str, str], name: str, choices: Sequence[str]) -> str:
     value = given.get(name, "").lower() or choices[0]
     if value not in choices:
         raise HTTPException(400, f"There is no {name} {value!r}. Choose from {', '.join(choices)}.")

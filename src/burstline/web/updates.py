@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 from starlette.concurrency import run_in_threadpool
 
+from burstline.choosing import Choice
 from burstline.errors import BurstlineError
 from burstline.store import Store, events
 from burstline.web import health, stored
@@ -16,8 +17,8 @@ _MOST_MISSED = 5000  # changes that a returning reader is sent; after more, it i
 
 
 class Updates:
-    def __init__(self, path: Path, last_heard: int | None) -> None:
-        self._path = path
+    def __init__(self, path: Path, last_heard: int | None, choice: Choice) -> None:
+        self._path, self._choice = path, choice
         self._summarised: tuple[object, ...] = ()
         with Store.read(path) as store:
             now = events.revision(store.db)
@@ -39,8 +40,12 @@ class Updates:
         """No transaction outlasts this, since a reader keeps deleted text in the store's log."""
         with Store.read(self._path) as store:
             db, since = store.db, self._revision
-            news = [_message("event", stored.event_view(*found)) for found in events.changed_since(db, since)]
-            news += [_message("gone", {"id": event_id}) for event_id in events.gone_since(db, since)]
+            changed = list(events.changed_since(db, since))
+            revisions = {event.id: revision for event, revision in changed}
+            chosen, others = self._choice.divide([event for event, _ in changed])
+            news = [_message("event", stored.event_view(event, revisions[event.id])) for event in chosen]
+            gone = [*events.gone_since(db, since), *(event.id for event in others)]
+            news += [_message("gone", {"id": event_id}) for event_id in gone]
             self._revision = events.revision(db)
             facts = (
                 self._revision,

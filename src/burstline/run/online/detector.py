@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from burstline.choosing import split_choice
 from burstline.describe.background import Background
 from burstline.describe.events import describe
 from burstline.describe.linking import Linker
@@ -31,7 +32,7 @@ from burstline.run.online.clock import LATENESS, NEVER, Turn
 from burstline.run.online.edits import WORDING, Edits, unquoting
 from burstline.run.online.updates import Update, read_update
 from burstline.run.online.upgrade import RELEASED
-from burstline.settings import require_effect
+from burstline.settings import CHOICES, require_effect
 from burstline.sources.cleaning.narrow import Narrowing
 from burstline.system.forks import require_threads
 from burstline.text.words import WordReader
@@ -48,17 +49,21 @@ class Detector:
     Twevent is the exception: `detect` compares each window with the whole input, and this with the past.
 
     The options are timezone, lang, date_order and the method's own. With `ongoing`, topics that were under
-    way at the start are returned too.
+    way at the start are returned too. Options such as kind and near choose among the events returned.
     """
 
     def __init__(self, method: str = DEFAULT_METHOD, *, ongoing: bool = False, **options: Any) -> None:
         if method not in METHODS:
             raise BurstlineError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-        allowed = (*METHODS[method].options, *_READ_OPTIONS, "wiki", "ongoing")
+        allowed = (*METHODS[method].options, *_READ_OPTIONS, "wiki", "ongoing", *CHOICES)
         if unknown := options.keys() - allowed:
             raise BurstlineError(
                 f"A {method} Detector has no option {min(unknown)!r}. Choose from {', '.join(allowed)}."
             )
+        self._choice, options = split_choice(options)
+        self.unchosen: list[
+            str
+        ] = []  # ids that the choice kept out of the last answer, to drop if they are held
         self._options = {"method": method, **options}
         self._reading, self.settings = split_options(self._options)
         require_effect(self.settings)
@@ -80,6 +85,7 @@ class Detector:
         """
         require_threads()
         rows, late, corrections = read_update(posts, self._reading), self.late, self.corrections
+        self.unchosen = []
         settled = self.add(self._arrivals.in_order(rows))
         if self.corrections > corrections:
             warnings.warn(CORRECTED, stacklevel=2)
@@ -184,7 +190,11 @@ class Detector:
             for name, value in self._options.items()
         }
         self._close_abandoned()
-        facts = {"options": options, "ongoing": self._ongoing, "finished": self._finished}
+        facts = {
+            "options": options | self._choice.options,
+            "ongoing": self._ongoing,
+            "finished": self._finished,
+        }
         state = {**self._detector.save(), **self._arrivals.save(), "languages": self._reader.history}
         state |= self._background.save()
         if self._copy:
@@ -286,7 +296,9 @@ class Detector:
         self._close_abandoned()
         events = {event.id: event for event in self._owed + self._described(found)}.values()
         self._owed = []
-        return ranked([event for event in events if self._ongoing or event.status != ONGOING])
+        wanted, others = self._choice.divide([e for e in events if self._ongoing or e.status != ONGOING])
+        self.unchosen = [name for event in others for name in (event.id, *event.absorbed)]
+        return ranked(wanted)
 
 
 def _place(path: str | PathLike[str] | BinaryIO) -> Path | BinaryIO:
