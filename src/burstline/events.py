@@ -54,6 +54,7 @@ class Features:
     exclaimed: float | None = None  # the share of its posts with an exclamation mark
     returning: float | None = None  # the share of its posts whose author had posted in it already
     length: float | None = None  # the content words in one of its wordings, on average
+    occasion: int | None = None  # 1 if that is its kind, else 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -109,7 +109,9 @@ def test_clear_news_is_no_occasion_for_falling_on_one():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_gives_kinds(method):
-    assert any(event.kind for event in detect(simulate(seed=1, days=2), method=method).events)
+    events = detect(simulate(seed=1, days=2), method=method).events
+    assert any(event.kind for event in events)
+    assert all(event.features.occasion == (event.kind == "occasion") for event in events)
 
 
 def test_the_script_learns_from_headings_and_leaves_out_the_measured_months(tmp_path):

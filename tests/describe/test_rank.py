@@ -30,6 +30,7 @@ def test_an_events_features_give_its_score(method):
         {"focus": 0.2},
         {"jargon": 2},
         {"exclaimed": 1},
+        {"occasion": 1},
         {"returning": 0},
         {"length": 20},
     ],

@@ -13,7 +13,7 @@ from burstline.describe.background import Background
 from burstline.describe.copies import count_authors, count_copies
 from burstline.describe.figures import figures_of
 from burstline.describe.headline import CANDIDATES, OF_DEVELOPMENT, of_findings
-from burstline.describe.kinds import kinds_of
+from burstline.describe.kinds import OCCASION, kinds_of
 from burstline.describe.naming import name_groups
 from burstline.describe.rank import entropies, exclaimed, rushes, score
 from burstline.describe.sample import Past, read_sample
@@ -90,6 +90,7 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
             entropy=entropy[i],
             rush=posts.rushes[i],
             exclaimed=exclamations[i],
+            occasion=int(kinds[i] == OCCASION),
             returning=1 - authors[i] / len(ids),
         )
         if not finding.segments:

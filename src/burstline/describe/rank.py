@@ -15,6 +15,7 @@ _LEAST_ENTROPY = 3.5  # bits
 _NEARLY_ALL = 0.9  # the most that being alike or exclaimed takes off a score
 _USUAL = 0.2  # about the usual newsworthiness, and the usual share of posts by authors who come back
 _HEADLINE = 6  # content words; to be briefer than this is no merit
+_OCCASION = 0.25  # of its score is kept by a holiday or an anniversary, which the calendar foretold
 _LEAST_LAPSE = 100  # posts of the stream; in fewer, a few in a row would pass for a rush
 
 
@@ -32,6 +33,7 @@ def by_evidence(features: Features) -> float:
     talk = (
         (1 - min(features.sameness or 0, _NEARLY_ALL))
         * (1 - _NEARLY_ALL * (features.exclaimed or 0))
+        * (_OCCASION if features.occasion else 1)
         * (1 + (features.returning or 0) / _USUAL)
     )
     # Routine notices are long, are in the stream's usual words, and are each about somebody else.
