@@ -1,9 +1,11 @@
 """The tolls and magnitudes that an event's posts report, each at its first report."""
 
+import math
 import re
 from collections import defaultdict
 from datetime import tzinfo
 from functools import cache
+from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +84,8 @@ def _reports(posts: pl.DataFrame, groups: Array) -> dict[tuple[int, str], list[_
     """By event and by what is counted: the first post of each wording."""
     if len(_claims) > max(_REMEMBERED, 2 * len(posts)):
         _claims.clear()
-    texts, years = posts["text"], posts["time"].cast(pl.Datetime("us")).dt.year()
+    texts = posts["text"].str.replace_all(r"https?:[!-~]*", "http:")  # copies often differ only in these
+    years = posts["time"].cast(pl.Datetime("us")).dt.year()
     columns = (groups, hash_texts(texts), author_keys(posts), years.to_numpy())
     reports, seen = defaultdict[tuple[int, str], list[_Report]](list), set()
     for row, (group, key, author, year) in enumerate(zip(*(one.tolist() for one in columns), strict=True)):
@@ -101,12 +104,11 @@ def _believed(reports: list[_Report]) -> list[tuple[_Report, int]]:
     A report counts if it is near the median of those around it. The median follows a toll up or down, but
     not to that of another disaster, or of some of the victims, which a few posts mention in passing.
     """
-    values = np.array([report.claim.value for report in reports], float)
-    levels = values if reports[0].claim.what == MAGNITUDE else np.log(values)
-    usual = pl.Series(levels).rolling_quantile(0.5, "higher", 2 * _AROUND + 1, min_samples=1, center=True)
+    levels = [claim.value if claim.what == MAGNITUDE else math.log(claim.value) for claim, _, _ in reports]
     by_value = defaultdict[float, list[tuple[_Report, bool]]](list)
-    for report, is_near in zip(reports, (abs(levels - usual.to_numpy()) <= _NEAR).tolist(), strict=True):
-        by_value[report.claim.value].append((report, is_near))
+    for i, report in enumerate(reports):
+        usual = median_high(levels[max(i - _AROUND, 0) : i + _AROUND + 1])
+        by_value[report.claim.value].append((report, abs(levels[i] - usual) <= _NEAR))
 
     believed, standing = [], 0.0
     for value, given in by_value.items():
