@@ -65,7 +65,8 @@ def _rows_with_figures(texts: pl.Series) -> Array:
 
 @cache
 def _patterns() -> tuple[str, str]:
-    cues = {max(cue.split(), key=len) for language in vocabularies() for cue in language.cues}
+    cues = {cue for language in vocabularies() for cue in language.cues}
+    cues -= {cue for cue in cues if " " in cue and not cues.isdisjoint(cue.split())}
     numbers = {
         text for language in vocabularies() for text, word in language.words.items() if word.role == "N"
     }
@@ -75,7 +76,7 @@ def _patterns() -> tuple[str, str]:
 
     edge = "[^A-Za-z0-9/]"  # Unicode's own \b is many times slower
     return (
-        rf"(?i)(?:{any_of(cues)})(?:[^a-z]|$)",
+        rf"(?i)(?:^|[^a-z])(?:{any_of(cues)})(?:[^a-z]|$)",
         rf"(?i)(?:^|{edge})(?:m?[0-9]|(?:{any_of(numbers)})(?:{edge}|$))",
     )
 
