@@ -40,6 +40,7 @@ _NEWS_SCORES = (
     "cluttered",
     "delay",
     "repeats",
+    "place",
     "joined",
     "confused",
     "events",

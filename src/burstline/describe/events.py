@@ -15,6 +15,7 @@ from burstline.describe.figures import figures_of
 from burstline.describe.headline import CANDIDATES, OF_DEVELOPMENT, of_findings
 from burstline.describe.kinds import OCCASION, kinds_of
 from burstline.describe.naming import name_groups
+from burstline.describe.places import with_places
 from burstline.describe.rank import entropies, exclaimed, rushes, score
 from burstline.describe.sample import Past, read_sample
 from burstline.describe.tags import commonest_hashtags, commonest_links
@@ -135,7 +136,7 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
                 features=features,
             )
         )
-    return events
+    return with_places(events, sample)
 
 
 def _add_developments(events: list[Event], found: Found, background: Background, local: tzinfo) -> None:
