@@ -126,6 +126,10 @@ def test_other_tolls_and_round_numbers_revise_nothing():
     assert values([*toll, *reports("More than 200 dead", 3), *reports("More than 300 dead", 2)]) == [232, 300]
 
 
+def test_an_aftershock_is_no_revision():
+    assert values([text for size in (6.3, 5.9, 4.7) for text in reports(f"{size} quake", 6)]) == [6.3, 5.9]
+
+
 def test_events_do_not_share_sources():
     found = figures_of(frame([*reports("12 dead", 3), "Lunch"]), np.array([0, 1, 3, 4]), UTC)
     assert [[figure.post_id for figure in some] for some in found] == [[], ["1"], []]

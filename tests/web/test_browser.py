@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from burstline.evaluation.simulate import simulate
 from burstline.events import Confirmation
-from tests.output.samples import NOON, POSTS, event, result
+from tests.output.samples import FACTS, NOON, POSTS, disaster, event, result
 from tests.web.browsing import chromium, watched_page
 
 MARKUP = "</script><!--<script>alert(1)</script><img src=x onerror=alert(2)> $data"
@@ -69,6 +69,11 @@ def three_days():
 
 def headlines(page):
     return page.locator("#events h3")
+
+
+def test_an_event_says_its_kind_place_and_claims(page, show):
+    show(result([disaster()]), "#/event/quake")
+    expect(page.locator("p.claims")).to_have_text(FACTS)
 
 
 def test_a_report_opens_from_disk_with_its_events_ranked_and_marked(page, show):

@@ -23,6 +23,7 @@ from burstline.text.folding import folded
 _SOURCES = 2
 _AROUND = 4  # reports on each side of one, which say what was believed at the time
 _NEAR = 0.7  # in magnitude, or in the logarithm of a toll, where it is a factor of two
+_AFTERSHOCK = 1  # a magnitude that is lower by more is no revision, but another quake
 _REMEMBERED = 200_000  # texts
 
 # By the hash of a text. A live event is described again and again, but each of its posts is read once.
@@ -113,6 +114,8 @@ def _believed(reports: list[_Report]) -> list[tuple[_Report, int]]:
 
     believed, standing = [], 0.0
     for value, given in by_value.items():
+        if given[0][0].claim.what == MAGNITUDE and value < standing - _AFTERSHOCK:
+            continue
         # After "232 dead", "more than 200 dead" revises nothing.
         backers = {
             one.author for one, is_near in given if is_near and not (one.claim.rough and value < standing)

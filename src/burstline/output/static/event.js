@@ -25,12 +25,14 @@ function figures(event) {
   );
 }
 
-function facts({ kind, place, figures: reported = [] }) {
-  const latest = Object.entries(Object.fromEntries(reported.map(({ what, value }) => [what, value])));
-  const claims = latest.map(([what, value]) => (what === "magnitude" ? `${what} ${value.toFixed(1)}` : `${number(value)} ${what}`));
+function whatAndWhere({ kind, place, figures: reported = [] }) {
+  const latest = ["dead", "injured", "missing", "magnitude"].map((what) => reported.findLast((one) => one.what === what));
+  const claims = latest
+    .filter(Boolean)
+    .map(({ what, value }) => (what === "magnitude" ? `${what} ${value.toFixed(1)}` : `${number(value)} ${what}`));
   const about = [kind, place && `${place.name} (${place.country})`].filter(Boolean).join(" in ");
   const text = [about, claims.length && `Posts claim ${claims.join(", ")}`].filter(Boolean).join(". ");
-  return text && el("p.facts", {}, text[0].toUpperCase() + text.slice(1));
+  return text && el("p.claims", {}, text[0].toUpperCase() + text.slice(1));
 }
 
 function evidence({ event, series }, host) {
@@ -100,7 +102,7 @@ function body(detail, chartHost) {
   return [
     el("h1", { dir: "auto", tabIndex: -1 }, headline(event)),
     el("div.tags", {}, el("time", {}, period(seconds(event.start), seconds(event.end))), marks(event), segments(event)),
-    facts(event),
+    whatAndWhere(event),
     figures(event),
     evidence(detail, chartHost),
     el("div.columns", {}, el("div", {}, posts), el("aside", {}, context)),
