@@ -50,6 +50,7 @@ ALSO = {"GB": ["Britain"], "CD": ["Congo"], "MM": ["Burma"], "KP": ["N. Korea"],
 ABBREVIATED = {"US": ["US", "USA", "США", "EEUU", "EE.UU.", "EUA"], "RU": ["РФ"], "NZ": ["NZ"], "HK": ["HK"]}
 ADJECTIVES = {"AR": "Argentine", "IS": "Icelandic", "KG": "Kyrgyz", "KZ": "Kazakh", "PH": "Philippine"}
 ADJECTIVES |= {"SA": "Saudi", "TJ": "Tajik", "UZ": "Uzbek", "EC": "Ecuadorian", "SI": "Slovenian"}
+ADJECTIVES |= {"GB": "Briton Britons Brits", "ES": "Spaniards", "TR": "Turks", "SE": "Swedes", "DK": "Danes"}
 DIVISION = re.compile(
     r"^(?:State|Province|Republic|Departamento|Provincia) (?:of|de) |"
     r" (?:Oblast’?|Krai|Republic|Province|Region|Governorate|State|Division|District|Department|County)$"
@@ -125,7 +126,7 @@ def read_countries(packages: Path) -> dict[str, Spot]:
             spot.official.add((language, name_key(local)))
         spot.decline(spoken["ru"].territories[code])
     for code, adjective in ADJECTIVES.items():
-        countries[code].call(ADJECTIVE, adjective)
+        countries[code].call(ADJECTIVE, *adjective.split())
     taken = set()
     for spot in sorted(countries.values(), key=lambda spot: -spot.population):  # French is not Réunion's
         for demonym in set(filter(None, about[spot.country].get("demonym", "").split(","))) - taken:
@@ -169,7 +170,7 @@ def read_towns(packages: Path, countries: dict[str, Spot]) -> list[Spot]:
         people = [town.population + 1 for town in own]
         centre = np.average([(town.latitude, town.longitude) for town in own], axis=0, weights=people)
         regions.append(region := Spot(name, code, REGION, *centre, sum(people)))
-        region.call(SURE if region.population >= 4 * HUGE else DOUBTFUL, name, DIVISION.sub("", name))
+        region.call(SURE if region.population >= 20 * HUGE else DOUBTFUL, name, DIVISION.sub("", name))
         region.call(CODE, *([division] if division.isalpha() else []))
         for town in own:
             town.region = region

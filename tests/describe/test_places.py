@@ -64,6 +64,8 @@ def test_posts_place_their_event(place, texts):
         ["Paris Hilton opens a shop", "Queues for Paris Hilton"],
         ["Bank of Ireland cuts jobs", "Cuts at Bank of Ireland"],
         ["Roast turkey tonight", "Too much turkey", "Join us", "Come with us"],
+        ["Venn is traded to Denver", "Denver get Venn"],
+        ['Trailer for "Lost in Lisbon"', "Just saw “Lost in Lisbon”", "[Portugal] Tickets for sale"],
         ["It opens in March", "See you in March"],
         ["Drought in South America", "No rain across Europe"],
         ["Spain 2-1 Italy", "Spain score again", "Spain vs Italy is wild", "Come on Spain"],
@@ -125,3 +127,29 @@ def test_every_method_gives_places(method):
     posts = simulate(seed=1, days=2)
     events = detect(posts.with_columns(pl.col("text") + ", in Lisbon"), method=method).events
     assert {event.place.name for event in events if event.place} == {"Lisbon"}
+
+
+def test_any_scraps_are_placed_alone_as_they_are_together():
+    scraps = [
+        "",
+        " ",
+        "Y",
+        "in",
+        "Lima",
+        "St.",
+        "#NewYork",
+        "Peru,",
+        "[",
+        "”",
+        "2-1",
+        "の",
+        "Å",
+        "of",
+        "US",
+        "🙂",
+    ]
+    random = np.random.default_rng(1)
+    groups = [[" ".join(random.choice(scraps, random.integers(4))) for _ in range(3)] for _ in range(80)]
+    together = places_of([""], *groups)
+    assert together == [places_of(group)[0] for group in [[""], *groups]]
+    assert any(together)

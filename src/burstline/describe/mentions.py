@@ -14,7 +14,9 @@ from burstline.text.frequencies import known_languages
 from burstline.text.tokens import HASHTAG, NUMBER, STARTS, Tokens, tokenise
 
 # How a name is used.
-BOUND = 0  # in a longer name or hashtag, or without its capital: Paris Hilton, #BostonStrong, turkey
+BOUND = (
+    0  # in a longer name, a title or a hashtag, or without its capital: Paris Hilton, #BostonStrong, turkey
+)
 FREE = 1
 LOCATED = 2  # in Boston; Paris, Texas
 
@@ -79,7 +81,7 @@ def _in_text(tokens: Tokens, languages: Array) -> Mentions:
     firsts, lasts, names = find_names(tokens.keys, breaks)
     posts = _posts_of(firsts, tokens.offsets)
     breaks, tagged = np.append(breaks, True), tokens.flags[firsts] & HASHTAG != 0
-    starts, ends = tokens.starts[firsts], tokens.ends[lasts]
+    starts, ends = tokens.starts[firsts].astype(np.int64), tokens.ends[lasts].astype(np.int64)
 
     def case(at: Array) -> Array:
         return _case(tokens.text, tokens.starts.take(at, mode="clip"))
@@ -102,11 +104,14 @@ def _in_text(tokens: Tokens, languages: Array) -> Mentions:
     holders = np.where(listed & ~small, np.roll(names, -1), -1)
     uses = np.where(small | (opens & ~owns) | closes, BOUND, FREE)
     uses[(cue & _AT != 0) & ~opens & ~owns & ~small] = LOCATED
+    curled = (tokens.text[ends] == "”".encode()[0]) & (tokens.text[ends + 2] == "”".encode()[2])
+    uses[curled | (tokens.text[ends] == ord('"'))] = BOUND  # "Midnight in Paris"
 
     shouted = (case(firsts) == _UPPER) & (_case(tokens.text, tokens.ends[firsts] - 1) == _UPPER)
     dateline = shouted & breaks[firsts] & (ends - starts > 3) & ~tagged & _ends_dateline(tokens.text, ends)
     slight = (ends - starts <= 2) & ~shouted  # us
-    kept = ~dateline & ~slight & (cue & _FROM == 0)
+    label = (tokens.text[starts - 1] == ord("[")) & (tokens.text[ends] == ord("]"))  # a forum writer's home
+    kept = ~label & ~dateline & ~slight & (cue & _FROM == 0)
     return Mentions(posts[kept], names[kept], uses[kept], holders[kept])
 
 

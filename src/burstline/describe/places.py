@@ -16,6 +16,7 @@ from burstline.describe.place_names import find_names, language_bits, names
 from burstline.describe.sample import Sample
 from burstline.events import ONGOING, Event
 from burstline.kernels.arrays import row_of_items
+from burstline.text.frequencies import known_languages
 from burstline.text.tokens import tokenise
 
 _VOTES = np.array([0.5, 1, 3])  # of a post, by how it uses a name
@@ -76,6 +77,8 @@ def with_places(events: list[Event], sample: Sample) -> list[Event]:
         elif event.kind == "sport":
             used = [name for name in used if name.located >= max(_FEW * name.posts, _SEVERAL)]
         settled = _settle(used)
+        if event.kind not in _LOCAL:
+            settled = [pair for pair in settled if not _may_be_club(*pair)]
         nation = _leading_country(settled)
         told = {sense.nation for name, sense in settled if name.row in headlined[i]}
         if told and nation not in told:  # its posts are about more than one thing
@@ -206,6 +209,12 @@ def _support(name: _Name, sense: _Sense, others: _Settled) -> float:
             gain, share = _NEARBY if close else _SAME_COUNTRY, other.posts / name.posts
         best = max(best, gain + 10 * math.log10(min(share, 1)))
     return best
+
+
+def _may_be_club(name: _Name, sense: _Sense) -> bool:
+    """A town that nothing is said to be in often stands for its team or its institution."""
+    town = sense.place not in (sense.region, sense.nation)
+    return town and not (name.located or name.held) and known_languages()[name.language] == "en"
 
 
 def _leading_country(settled: _Settled) -> int | None:
