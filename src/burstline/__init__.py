@@ -13,7 +13,9 @@ __all__ = [
     "Storyline",
     "__version__",
     "detect",
+    "load",
     "read_posts",
+    "to_pandas",
 ]
 
 # Loaded on first use, so that the command line starts without polars and numba.
@@ -24,13 +26,16 @@ _MODULES = {
     "Result": "burstline.result",
     "Storyline": "burstline.events",
     "detect": "burstline.run.batch",
+    "load": "burstline.result",
     "read_posts": "burstline.sources.stream",
+    "to_pandas": "burstline.output.pandas_frames",
 }
 
 if TYPE_CHECKING:
     from burstline.errors import BurstlineError
     from burstline.events import Event, Storyline
-    from burstline.result import Result
+    from burstline.output.pandas_frames import to_pandas
+    from burstline.result import Result, load
     from burstline.run.batch import detect
     from burstline.run.online.detector import Detector
     from burstline.sources.stream import read_posts

@@ -131,6 +131,7 @@ class Event:
     kind: str | None = None  # one of KINDS, or None when unsure
     place: Place | None = None
     figures: list[Figure] = field(default_factory=list)  # in order of time
+    anonymous: bool = False  # no post of it names an author, so its counts of authors only count posts
 
 
 @dataclass(frozen=True, slots=True)

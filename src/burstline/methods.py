@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Any
 
 
 class Confirmed(Enum):
@@ -15,24 +16,26 @@ class Confirmed(Enum):
 @dataclass(frozen=True)
 class Method:
     driver: str  # a subclass of `Driver`, in `burstline.detectors`
-    options: tuple[str, ...]  # the fields of `Settings` that only some methods take
+    options: dict[str, Any]  # the fields of `Settings` that only some methods take, with their defaults
     stories: bool = False  # it takes a post at a time and gives each a story; otherwise it works by window
     confirmed: Confirmed = Confirmed.STAYS
     phrases: bool = True  # it uses Wikipedia's phrases, to detect events or to name them
 
 
-_TWEVENT = ("window", "subwindows", "neighbours", "tau")
+_TWEVENT = {"window": "1d", "subwindows": 12, "neighbours": 3, "tau": 4.0}
 
 METHODS = {
-    "fused": Method("fused.driver:FusedDriver", ("sensitivity",), stories=True, confirmed=Confirmed.RISES),
+    "fused": Method(
+        "fused.driver:FusedDriver", {"sensitivity": 1.0}, stories=True, confirmed=Confirmed.RISES
+    ),
     "twevent": Method("twevent.driver:TweventDriver", _TWEVENT),
-    "twevent-unigram": Method("twevent.driver:UnigramDriver", _TWEVENT),
+    "twevent-unigram": Method("twevent.driver:UnigramDriver", _TWEVENT | {"tau": 3.0}),
     "first-story": Method(
         "first_story.driver:FirstStoryDriver",
-        ("min_size", "deferral", "rank"),
+        {"min_size": 30, "deferral": "10m", "rank": "users"},
         stories=True,
         confirmed=Confirmed.LEADS,
     ),
-    "edcow": Method("edcow.driver:EdcowDriver", ("window",), phrases=False),
+    "edcow": Method("edcow.driver:EdcowDriver", {"window": "1d"}, phrases=False),
 }
 DEFAULT_METHOD = "fused"

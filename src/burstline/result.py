@@ -1,8 +1,9 @@
 """What a run hands back."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -14,14 +15,20 @@ from burstline.choosing import Choice
 from burstline.describe.storylines import storylines_with
 from burstline.events import EVENT, Event, Storyline
 from burstline.output import files, notebook, tables
+from burstline.output.comparison import comparison
+from burstline.output.engagement import engagement
 from burstline.output.outcome import Outcome
-from burstline.output.paths import check_paths, is_report
+from burstline.output.pandas_frames import to_pandas
+from burstline.output.paths import check_paths, check_places, is_plot, is_report, require_matplotlib
+from burstline.output.timeline import timeline
 from burstline.settings import Settings, require_assignments, zone
 from burstline.sources.origin import ChangedError
 from burstline.system.forks import require_threads
 from burstline.wording import counted, period
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from burstline.sources import InputSummary
 
 
@@ -55,6 +62,34 @@ class Result(Outcome):
         """A row per event, with a column for each field of `Event`. Any ongoing topics come last."""
         return tables.event_table(self._rows(ongoing), self.settings.timezone)
 
+    def to_pandas(self, *, ongoing: bool = False) -> Any:
+        """`to_frame` as a pandas frame. `burstline.to_pandas` converts the other tables."""
+        return to_pandas(self.to_frame(ongoing=ongoing))
+
+    def timeline(self, every: str | timedelta = "1h", *, ongoing: bool = False) -> pl.DataFrame:
+        """A row per event and period: event_id, name, time, posts and stream_posts."""
+        return timeline(self._rows(ongoing), self.stream, every, self.settings.timezone)
+
+    def compare(self, column: str, *, ongoing: bool = False) -> pl.DataFrame:
+        """A row per event and value of an input's column: its posts, authors and share, and the stream's."""
+        return comparison(self._rows(ongoing), self.stream, column)
+
+    def engagement(self, *, ongoing: bool = False) -> pl.DataFrame:
+        """A row per event: its top authors, and the sums of likes and reposts where the input has them."""
+        posts, parts = self.posts(ongoing=ongoing), self.stream.columns("id", "repost_of")
+        reposts = pl.concat([pl.Series(dtype=pl.String), *(part.drop_nulls()["id"] for part in parts)])
+        return engagement(self._rows(ongoing), posts, reposts)
+
+    def plot(
+        self, event: Event | str | Sequence[Event | str] | None = None, *, ongoing: bool = False
+    ) -> "Figure":
+        """A matplotlib figure of the ten strongest events, of a list of events, or of one in detail."""
+        require_threads()
+        require_matplotlib()
+        from burstline.output import plots
+
+        return plots.plot(self, event, ongoing)
+
     def posts(self, *, ongoing: bool = False) -> pl.DataFrame:
         """A row per event and post: event_id, post_id, time, author, text, link and the carried columns.
 
@@ -84,16 +119,28 @@ class Result(Outcome):
     def write(self, path: str | PathLike[str], *, ongoing: bool = False) -> None:
         """Write the events to a .jsonl, .csv, .parquet or .geojson file, or a report to an .html file.
 
-        A report always has the ongoing topics.
+        A report always has the ongoing topics. A .png, .svg or .pdf file gets the figure of `plot`.
         """
         require_threads()
-        check_paths([path], [*self.stream.summary.inputs, *self.settings.pageview_paths], [path], [path])
+        check_paths([path], self._inputs(), [path], [path])
         if is_report(path):
             from burstline.output import report
 
             report.write(self, Path(path))
+        elif is_plot(path):
+            from burstline.output import plots
+
+            plots.write(self, Path(path), ongoing)
         else:
             files.write_events(self._rows(ongoing), self.settings.timezone, path)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the whole result, with every post of the input, for `burstline.load`."""
+        from burstline.output import saved
+
+        require_threads()
+        check_places([path], self._inputs())
+        saved.write(self, Path(path))
 
     def summary(self) -> list[str]:
         """Sentences on what was read and found, followed by any notes."""
@@ -101,6 +148,9 @@ class Result(Outcome):
         others = sum(event.status == EVENT for event in self.unchosen)
         events, topics = len(self) + others, len(self.ongoing) + len(self.unchosen) - others
         return [_totals(read, events, topics, self.settings), *read.notes, *self.notes]
+
+    def _inputs(self) -> list[str]:
+        return [*self.stream.summary.inputs, *self.settings.pageview_paths]
 
     def _rows(self, ongoing: bool) -> list[Event]:
         require_threads()
@@ -111,6 +161,14 @@ class Result(Outcome):
 
     def _repr_html_(self) -> str:
         return notebook.as_html(self.events, self.ongoing, self.summary())
+
+
+def load(path: str | PathLike[str]) -> Result:
+    """A result that `Result.save` wrote. It needs no other file."""
+    from burstline.output import saved
+
+    require_threads()
+    return saved.read(Path(path), Result)
 
 
 def chosen(result: Result, choice: Choice) -> Result:

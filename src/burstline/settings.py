@@ -9,6 +9,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from burstline.errors import BurstlineError
@@ -89,7 +90,12 @@ class Settings:
     @property
     def window_length(self) -> timedelta:
         """Of a method that works by window."""
-        return duration(self.window or "1d")
+        return duration(self.in_force("window"))
+
+    def in_force(self, name: str) -> Any:
+        """An option's value, or else its method's default. None if the method does not take it."""
+        given = getattr(self, name)
+        return METHODS[self.method].options.get(name) if given is None else given
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

@@ -58,9 +58,14 @@ def _is_short(burst: Event | Development) -> bool:
     return burst.end - burst.start < _SHORT
 
 
+def name(event: Event) -> str:
+    return ", ".join(event.segments) or event.headline
+
+
 def size(event: Event) -> str:
     usual = "" if event.expected is None else f" against {amount(event.expected)} expected"
-    return f"{counted(event.posts, 'post')}{usual}, {counted(event.authors, 'author')}"
+    authors = "" if event.anonymous else f", {counted(event.authors, 'author')}"
+    return f"{counted(event.posts, 'post')}{usual}{authors}"
 
 
 def amount(number: float) -> str:
@@ -73,6 +78,8 @@ def evidence(event: Event) -> str:
     if event.independent_authors is None or event.copies is None:
         return ""
     copies = counted(event.copies, "copy", "copies")
+    if event.anonymous:
+        return f"{counted(event.posts - event.copies, 'wording')} against {copies}"
     return f"{counted(event.independent_authors, 'independent author')} against {copies}"
 
 

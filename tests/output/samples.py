@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from burstline.events import VOLUME_BINS, Development, Event, Figure, Place, with_storyline
+from burstline.output.provenance import SettingsInForce
 from burstline.result import Result
 from burstline.settings import ReadOptions, Settings
 from burstline.sources import open_stream
@@ -65,5 +66,7 @@ FACTS = "Disaster in Nicosia (CY). Posts claim 1,127 dead, 40 injured, magnitude
 
 
 def result(events, timezone="UTC", notes=(), source=POSTS):
-    stream = open_stream(source, ReadOptions(timezone=timezone))
-    return Result(events, Settings(timezone=timezone), stream, list(notes))
+    reading = ReadOptions(timezone=timezone)
+    stream = open_stream(source, reading)
+    settings = SettingsInForce.of(Settings(timezone=timezone), reading, stream)
+    return Result(events, settings, stream, list(notes), reading=reading)

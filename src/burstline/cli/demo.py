@@ -28,6 +28,7 @@ def demo(
     outputs: Sequence[str],
     posts: str | None,
     storylines: str | None,
+    engagement: str | None,
     ongoing: bool,
     top: int | None,
     method: str,
@@ -46,7 +47,7 @@ def demo(
         result = burstline.detect(simulate(seed=seed).drop("label"), method=method, columns=False)
         return replace(result, notes=[*result.notes, _SIMULATED, _NEXT], simulated=True)
 
-    run(find, [], outputs or [str(_report_path())], posts, storylines, ongoing, top)
+    run(find, [], outputs or [str(_report_path())], posts, storylines, engagement, ongoing, top)
 
 
 def _report_path() -> Path:

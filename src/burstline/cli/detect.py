@@ -1,5 +1,6 @@
 """`burstline detect`."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -38,6 +39,7 @@ def detect(
     outputs: Sequence[str],
     posts: str | None,
     storylines: str | None,
+    engagement: str | None,
     ongoing: bool,
     top: int | None,
     assignments: str | None,
@@ -52,13 +54,14 @@ def detect(
         require_assignments(options["method"])
     require_effect(Settings(pageviews=options["pageviews"]), given_options())
     sources = [*inputs, *options["pageviews"]]
-    options["columns"] = posts is not None
+    options["columns"] = posts is not None or engagement is not None
     run(
         lambda: burstline.detect(list(inputs), **options),
         sources,
         outputs,
         posts,
         storylines,
+        engagement,
         ongoing,
         top,
         assignments,
@@ -71,6 +74,7 @@ def run(
     outputs: Sequence[str],
     posts: str | None,
     storylines: str | None,
+    engagement: str | None,
     ongoing: bool,
     top: int | None,
     assignments: str | None = None,
@@ -80,9 +84,9 @@ def run(
 
     from burstline.console import activity, terminal
     from burstline.output import files, geojson, tables
-    from burstline.output.paths import check_paths, is_report
+    from burstline.output.paths import check_paths, is_plot, is_report
 
-    paths = [path for path in (*outputs, posts, storylines, assignments) if path is not None]
+    paths = [path for path in (*outputs, posts, storylines, engagement, assignments) if path is not None]
     check_paths(paths, inputs, reports=outputs, maps=outputs)
     with activity.showing(Console(stderr=True)):
         result = find()
@@ -90,14 +94,17 @@ def run(
         # Files come first, so that they are written even when a pipe's reader leaves early.
         if len(kept) < len(result):
             kept = replace(kept, notes=[*kept.notes, f"--top kept {top:,} of {len(result):,} events."])
-        for path in outputs:
-            progress.report(f"Writing {path}")
-            kept.write(path, ongoing=ongoing)
+        with warnings.catch_warnings(record=True) as remarks:  # such as on a figure's fonts
+            for path in outputs:
+                progress.report(f"Writing {path}")
+                kept.write(path, ongoing=ongoing)
         if posts is not None:
             progress.report(f"Writing {posts}")
             files.write(kept.posts(ongoing=ongoing), posts)
         if storylines is not None:
             files.write(tables.storyline_table(result.storylines[:top], result.settings.timezone), storylines)
+        if engagement is not None:
+            files.write(kept.engagement(ongoing=ongoing), engagement)
         if assignments is not None:
             progress.report(f"Writing {assignments}")
             files.write(result.assignments(), assignments)
@@ -106,6 +113,11 @@ def run(
     terminal.show_events(console, result.events, result.ongoing, top or DEFAULT_TOP)
     terminal.say(console, result.summary())
     terminal.say(console, (f"Wrote {path}" for path in paths))
+    terminal.say(console, dict.fromkeys(str(remark.message) for remark in remarks))
     terminal.say(console, geojson.notes([*kept.events, *(kept.ongoing if ongoing else [])], outputs))
-    if result.ongoing and not ongoing and (posts or not all(map(is_report, outputs))):
+    if (
+        result.ongoing
+        and not ongoing
+        and (posts or not all(is_report(path) or is_plot(path) for path in outputs))
+    ):
         terminal.say(console, ["Ongoing topics are written to tables only with --ongoing."])

@@ -17,6 +17,7 @@ def export(
     outputs: Sequence[str],
     posts: str | None,
     storylines: str | None,
+    engagement: str | None,
     ongoing: bool,
     top: int | None,
     **options: Any,
@@ -29,12 +30,13 @@ def export(
     from burstline.describe.storylines import storylines_with
     from burstline.events import EVENT, ONGOING
     from burstline.output import files, geojson, tables
+    from burstline.output.engagement import engagement as engagement_of
     from burstline.output.paths import check_paths
     from burstline.run.batch import ranked
     from burstline.store import Store, carried, events
     from burstline.wording import counted
 
-    paths = [path for path in (*outputs, posts, storylines) if path is not None]
+    paths = [path for path in (*outputs, posts, storylines, engagement) if path is not None]
     check_paths(paths, [db], maps=outputs)
     choice = Choice(**options)
     with Store.read(db) as store:
@@ -47,9 +49,13 @@ def export(
             files.write_events(kept, timezone, path)
         if storylines is not None:
             files.write(tables.storyline_table(storylines_with(found, others)[:top], timezone), storylines)
-        if posts is not None:
+        if posts is not None or engagement is not None:
             table = events.post_table(store.db, kept, timezone)
-            files.write(tables.with_carried(table, carried.of_posts(store.db, table["post_id"])), posts)
+            table = tables.with_carried(table, carried.of_posts(store.db, table["post_id"]))
+        if posts is not None:
+            files.write(table, posts)
+        if engagement is not None:
+            files.write(engagement_of(kept, table, events.reposts(store.db, kept)), engagement)
 
     console = Console()
     terminal.show_events(console, found, topics, top or DEFAULT_TOP)

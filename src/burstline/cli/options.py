@@ -132,6 +132,7 @@ def _output_options(formats: str) -> Decorator:
         _option("-o --output outputs", "FILE", f"Write events to {formats}; repeatable.", multiple=True),
         _option("--posts", "FILE", "Write the events' posts, a row each, to .jsonl, .csv or .parquet."),
         _option("--storylines", "FILE", "Write the storylines, a row each, to .jsonl, .csv or .parquet."),
+        _option("--engagement", "FILE", "Write each event's top authors, likes and reposts, likewise."),
         click.option("--ongoing", is_flag=True, help="Also write the ongoing topics, such as the subject."),
         _option(
             "--top",
@@ -142,5 +143,7 @@ def _output_options(formats: str) -> Decorator:
     )
 
 
-output_options = _output_options("an .html report, .jsonl, .csv, .parquet or .geojson")
+output_options = _output_options(
+    "an .html report, a .png, .svg or .pdf figure, .jsonl, .csv, .parquet or .geojson"
+)
 table_options = _output_options(".jsonl, .csv, .parquet or .geojson")

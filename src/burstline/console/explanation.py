@@ -30,9 +30,8 @@ def show_explanation(console: Console, explanation: Explanation) -> None:
             shown = f" The {len(stories)} with most of them:" if usage.stories > len(stories) else ""
             say(console, [f"They went to {usage.stories:,} stories.{shown}"])
     for number, story in enumerate(stories, 1):
-        size = f"{counted(story.posts, 'post')} by {counted(story.authors, 'author')}"
         console.line()
-        say(console, [f"{number}. A story of {size}, {story.holders:,} with the phrase"], "bold")
+        say(console, [f"{number}. A story of {_size(story)}, {story.holders:,} with the phrase"], "bold")
         for text in (_quoted(story.sample), *_outcomes(story)):
             for line in wrap(console, text, max(console.width - _MARGIN, 10)):
                 console.print(Text(" " * _MARGIN) + line, soft_wrap=True)
@@ -40,10 +39,13 @@ def show_explanation(console: Console, explanation: Explanation) -> None:
     say(console, result.summary())
 
 
+def _size(posts: Story | Usage) -> str:
+    return counted(posts.posts, "post") + (f" by {counted(posts.authors, 'author')}" if posts.authors else "")
+
+
 def _counts(phrase: str, usage: Usage, bars: str) -> list[str]:
     return [
-        f'"{phrase}" is in {counted(usage.posts, "post")} by {counted(usage.authors, "author")}, '
-        f"from {period(usage.first, usage.last)}.",
+        f'"{phrase}" is in {_size(usage)}, from {period(usage.first, usage.last)}.',
         f"Its busiest hour began at {usage.busiest_hour:%Y-%m-%d %H:%M} and had "
         f"{counted(usage.busiest_posts, 'post')}.",
         f"{wording.chart(usage.volume, bars)} over the whole input",
@@ -102,21 +104,22 @@ def _failure(story: Story) -> str:
     fate = story.fate
     if fate.outcome == Verdict.NO_TERMS:
         return "it has only stop words and links."
-    if story.authors < LEAST_AUTHORS:
-        return f"too few authors. It has {story.authors}, and needs {LEAST_AUTHORS}."
+    authors, count = ("authors", story.authors) if story.authors else ("posts", story.posts)
+    if count < LEAST_AUTHORS:
+        return f"too few {authors}. It has {count}, and needs {LEAST_AUTHORS}."
     if fate.outcome == Verdict.UNTESTED:
         return (
-            "it was never tested. Either its authors mostly copied one another, "
+            f"it was never tested. Either its {authors} mostly copied one another, "
             "or it grew by a merge and no new post came to test it."
         )
     if fate.outcome == Verdict.FEW_AUTHORS:
         return (
-            f"too few authors used its key words together. That takes {LEAST_AUTHORS}, or more in a very "
-            "large stream. Authors who mostly copied one another do not count, nor do hashtags alone or "
+            f"too few {authors} used its key words together. That takes {LEAST_AUTHORS}, or more in a very "
+            "large stream. Those that mostly copied one another do not count, nor do hashtags alone or "
             "the stream's commonest words."
         )
     numbers = (
-        f"At its strongest, at {fate.time:%Y-%m-%d %H:%M}, {amount(fate.observed)} authors used its key "
+        f"At its strongest, at {fate.time:%Y-%m-%d %H:%M}, {amount(fate.observed)} {authors} used its key "
         f"words together, against {amount(fate.expected)} expected. "
         f"That is evidence of {max(fate.evidence, 0):.2f}, and the threshold was {fate.threshold:.2f}."
     )

@@ -54,6 +54,13 @@ def count_authors(posts: pl.DataFrame, offsets: Array) -> list[int]:
     return list(np.bincount(groups[firsts], minlength=len(offsets) - 1).tolist())
 
 
+def are_anonymous(posts: pl.DataFrame, offsets: Array) -> list[bool]:
+    """Whether no post of each group has an author. One who was forgotten since was an author."""
+    unsigned = posts["unsigned"] if "unsigned" in posts.columns else posts["author"].is_null()
+    signed = np.bincount(row_of_items(offsets)[~unsigned.to_numpy()], minlength=len(offsets) - 1)
+    return list((signed == 0).tolist())
+
+
 def _number_within(groups: Array, values: Array, rows: Array | slice) -> tuple[Array, Array]:
     """Like `number` for the values in these rows, where those of different groups differ."""
     return number(spread(spread(groups[rows]) ^ values[rows].astype(np.uint64)))

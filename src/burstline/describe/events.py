@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from burstline.describe.background import Background
-from burstline.describe.copies import count_authors, count_copies
+from burstline.describe.copies import are_anonymous, count_authors, count_copies
 from burstline.describe.figures import figures_of
 from burstline.describe.headline import CANDIDATES, OF_DEVELOPMENT, of_findings
 from burstline.describe.kinds import OCCASION, kinds_of
@@ -71,6 +71,7 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
     unnamed = not all(finding.segments for finding in findings)
     names = name_groups(sample, author_keys(posts.frame)[sample.rows], posts.past, wiki) if unnamed else []
     figures = figures_of(posts.frame, posts.offsets, local)
+    anonymous = are_anonymous(posts.frame, posts.offsets)
     exclamations = exclaimed(sample).tolist()
     kinds = kinds_of(sample, posts.past)
 
@@ -117,6 +118,7 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
                 segments=finding.segments or names[i].segments,
                 posts=len(ids),
                 authors=authors[i],
+                anonymous=anonymous[i],
                 volume=_volume(times),
                 first_post_id=ids[0],
                 post_ids=ids,

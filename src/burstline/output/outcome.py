@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from burstline.events import Event
-from burstline.settings import ReadOptions, Settings
+from burstline.output.provenance import SettingsInForce
+from burstline.settings import ReadOptions
 
 if TYPE_CHECKING:
     from burstline.detectors.contract import Placement
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, repr=False)
 class Outcome:
     events: list[Event]  # ranked, with times in the zone of `settings`
-    settings: Settings
+    settings: SettingsInForce
     stream: "Stream"
     notes: list[str]  # the detector's sentences, such as why there is no event
     placements: "Iterable[Placement]" = ()  # of each batch, from a streaming method

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterable
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 
@@ -13,10 +14,20 @@ from burstline.system.atomic import destination, explaining
 from burstline.system.paths import expanded
 
 _REPORT = ".html"
+_PLOTS = (".png", ".svg", ".pdf")
 
 
 def is_report(path: str | PathLike[str]) -> bool:
     return Path(path).suffix.lower() == _REPORT
+
+
+def is_plot(path: str | PathLike[str]) -> bool:
+    return Path(path).suffix.lower() in _PLOTS
+
+
+def require_matplotlib() -> None:
+    if find_spec("matplotlib") is None:
+        raise BurstlineError("Figures need matplotlib. Run: pip install 'burstline[plot]'")
 
 
 def check_paths(
@@ -27,18 +38,29 @@ def check_paths(
 ) -> None:
     """Refuse outputs that cannot be written or would destroy something, before any work is spent on them.
 
-    Those that are also in `reports` may be a report instead of a table, and those in `maps` GeoJSON.
+    Those that are also in `reports` may be a report or a figure, and those in `maps` GeoJSON.
     """
     others = {_REPORT: set(map(Path, reports)), GEOJSON: set(map(Path, maps))}
-    sources = list(map(expanded, inputs))
-    sources += [Path(match) for source in sources for match in glob.glob(str(source), recursive=True)]  # noqa: PTH207
-    seen: set[Path] = set()
+    others |= dict.fromkeys(_PLOTS, others[_REPORT])
+    outputs = list(outputs)
     for path in map(Path, outputs):
         formats = (*FORMATS, *(suffix for suffix, paths in others.items() if path in paths))
         if path.suffix.lower() not in formats:
             cause = f"{path} cannot be a report" if is_report(path) else f"Cannot tell the format of {path}"
             cause = f"{path} cannot be GeoJSON, which is for events" if is_geojson(path) else cause
+            cause = f"{path} cannot be a figure" if is_plot(path) else cause
             raise BurstlineError(f"{cause}. End its name in {', '.join(formats)}.")
+        if is_plot(path):
+            require_matplotlib()
+    check_places(outputs, inputs)
+
+
+def check_places(outputs: Iterable[str | PathLike[str]], inputs: Iterable[str]) -> None:
+    """The checks of `check_paths` that hold for any format."""
+    sources = list(map(expanded, inputs))
+    sources += [Path(match) for source in sources for match in glob.glob(str(source), recursive=True)]  # noqa: PTH207
+    seen: set[Path] = set()
+    for path in map(Path, outputs):
         with explaining(path):
             target = destination(path)
             if not target.parent.is_dir():

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 import polars as pl
 
+from burstline import wording
 from burstline.events import FIGURES, MAGNITUDE, Event, Storyline, latest_figures
 
 if TYPE_CHECKING:
     from burstline.sources import Stream
 
+MOST_ROWS = 20_000_000  # of a table whose size an argument decides; more is a slip, and would fill the memory
 _SCALARS = {str: pl.String(), int: pl.Int64(), float: pl.Float64(), bool: pl.Boolean()}
 
 
@@ -41,26 +43,29 @@ def with_carried(posts: pl.DataFrame, carried: pl.DataFrame) -> pl.DataFrame:
     return posts.join(carried, left_on="post_id", right_on="id", how="left", maintain_order="left")
 
 
+def names(events: list[Event]) -> pl.DataFrame:
+    """The columns with which a table about events begins."""
+    rows = [(event.id, wording.name(event)) for event in events]
+    return pl.DataFrame(rows, {"event_id": pl.String, "name": pl.String}, orient="row")
+
+
+def pairs(events: list[Event]) -> pl.DataFrame:
+    """The `event_id` and `post_id` of each event's posts."""
+    ids = column([event.post_ids for event in events], list[str], "UTC")
+    return names(events).select("event_id", post_id=ids).explode("post_id").drop_nulls()
+
+
 def post_table(events: list[Event], stream: "Stream", timezone: str) -> pl.DataFrame:
     """A row per event and post, in the order of the events and then of time."""
-    pairs = (
-        pl.DataFrame(
-            {
-                "event_id": column([event.id for event in events], str, timezone),
-                "post_id": column([event.post_ids for event in events], list[str], timezone),
-            }
-        )
-        .explode("post_id")
-        .drop_nulls()
-    )
-    posts = stream.select(pairs["post_id"].unique()).select(
+    members = pairs(events)
+    posts = stream.select(members["post_id"].unique()).select(
         pl.col("id").alias("post_id"),
         pl.col("time").dt.convert_time_zone(timezone),
         "author",
         "text",
         pl.col("url").alias("link"),
     )
-    return pairs.join(posts, on="post_id", how="left", maintain_order="left")
+    return members.join(posts, on="post_id", how="left", maintain_order="left")
 
 
 def column(values: list[Any], annotation: Any, timezone: str) -> pl.Series:

@@ -151,7 +151,7 @@ def _axis(volume: Volume, local: tzinfo) -> View:
 
 
 def _settings(settings: Settings) -> dict[str, str]:
-    """The options that were given, as they would be typed. Paths lose their folders."""
+    """The options that have a value, as they would be typed. Paths lose their folders."""
     given = {
         name: getattr(settings, name) for name in ("timezone", "lang", *METHODS[settings.method].options)
     }

@@ -1,6 +1,6 @@
 """Detecting the events of a finished input."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ from burstline.choosing import split_choice
 from burstline.detectors.driver import driver_for
 from burstline.errors import BurstlineError
 from burstline.events import ONGOING, Event
+from burstline.output.provenance import SettingsInForce
 from burstline.result import Result, chosen
 from burstline.run.parallel.groups import Search, divide, spooled
 from burstline.run.search import Replay, find
@@ -37,10 +38,10 @@ def detect(source: Source, **options: Any) -> Result:
     else:
         stream = open_stream(source, reading)
         found = find(stream, settings)
-    return chosen(replace(result_of(found, stream, settings), reading=reading), choice)
+    return chosen(result_of(found, stream, settings, reading), choice)
 
 
-def result_of(found: Replay, stream: Stream, settings: Settings) -> Result:
+def result_of(found: Replay, stream: Stream, settings: Settings, reading: ReadOptions) -> Result:
     """What a detector found, confirmed and ranked, with the ongoing topics set apart."""
     events, notes, placements = found
     if settings.pageview_paths:
@@ -53,7 +54,8 @@ def result_of(found: Replay, stream: Stream, settings: Settings) -> Result:
     events = [event for event in events if event.status != ONGOING]
     if not events:
         notes = [*notes, *driver_for(settings).why_no_events(stream.columns("id", "author"))]
-    return Result(events, settings, stream, notes, placements, ongoing)
+    in_force = SettingsInForce.of(settings, reading, stream)
+    return Result(events, in_force, stream, notes, placements, ongoing, reading)
 
 
 def ranked(events: list[Event]) -> list[Event]:

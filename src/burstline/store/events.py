@@ -171,6 +171,16 @@ def post_table(db: sqlite3.Connection, events: list[Event], timezone: str) -> pl
     return table.with_columns(pl.col("time").cast(TIME).dt.convert_time_zone(timezone))
 
 
+def reposts(db: sqlite3.Connection, events: list[Event]) -> pl.Series:
+    """The ids of the reposts among their posts."""
+    rows = db.execute(
+        """SELECT id FROM event_posts JOIN posts USING (key)
+        WHERE event_id IN (SELECT value FROM json_each(?)) AND repost_of IS NOT NULL""",
+        [listed([event.id for event in events])],
+    )
+    return pl.Series([post_id for (post_id,) in rows], dtype=pl.String)
+
+
 def _set_posts(db: sqlite3.Connection, event_id: str, ids: list[str]) -> None:
     """Write only the difference."""
     (stored,) = db.execute(

@@ -1,7 +1,6 @@
 """The stages of first story detection, and when a thread is reported."""
 
 from collections.abc import Callable, Sequence
-from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -20,9 +19,6 @@ from burstline.posts import DAY, MICROSECOND, Posts
 from burstline.settings import Settings, duration
 from burstline.text.words import Words
 
-MIN_SIZE = 30
-DEFERRAL = timedelta(minutes=10)
-
 _STALE = -1  # told before, but to be told again
 # A spell that is large enough: when it began, when it is to be reported, and its size when it last was.
 _CANDIDATE = np.dtype([(name, np.int64) for name in ("spell", "start", "due", "told")])
@@ -35,8 +31,8 @@ class FirstStory:
 
     def __init__(self, settings: Settings) -> None:
         self._by_size = settings.rank == "size"
-        self._min_size = settings.min_size or MIN_SIZE
-        deferral = DEFERRAL if settings.deferral is None else duration(settings.deferral)
+        self._min_size = settings.in_force("min_size")
+        deferral = duration(settings.in_force("deferral"))
         self._deferral = deferral // MICROSECOND
         self._span = max(DAY, self._deferral)
         self._frequencies, self._vectors = Frequencies.new(), Vectors.new(MEMORY)

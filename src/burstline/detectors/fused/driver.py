@@ -33,8 +33,10 @@ class FusedDriver(Driver):
 
     def why_no_events(self, batches: Iterable[pl.DataFrame]) -> list[str]:
         authors: set[int] = set()
+        noun = "posts"
         for posts in batches:
+            noun = "authors" if posts["author"].count() else noun
             authors.update(np.unique(author_keys(posts))[:LEAST_AUTHORS].tolist())
             if len(authors) >= LEAST_AUTHORS:
                 return []
-        return [f"An event needs {LEAST_AUTHORS} authors, and the whole input has {len(authors)}."]
+        return [f"An event needs {LEAST_AUTHORS} {noun}, and the whole input has {len(authors)}."]

@@ -44,7 +44,7 @@ class Fused:
     """A `StreamingDetector`. `verdicts` says, for each post of the last batch, how far its story got."""
 
     def __init__(self, settings: Settings, tuning: Tuning = _DEFAULTS) -> None:
-        self._tuning = tuning._replace(sensitivity=float(settings.sensitivity or 1))
+        self._tuning = tuning._replace(sensitivity=float(settings.in_force("sensitivity")))
         self._zone = zone(settings.timezone)
         self._memory, self._archive, self._progress = Memory.new(), Archive(), _Progress()
         self.verdicts = Journal.room_for(0).verdicts

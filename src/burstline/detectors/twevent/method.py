@@ -46,9 +46,9 @@ class Parameters:
     def of(settings: Settings, *, unigram: bool) -> "Parameters":
         return Parameters(
             settings.window_length,
-            settings.subwindows or 12,
-            settings.neighbours or 3,
-            settings.tau or (3 if unigram else 4),
+            settings.in_force("subwindows"),
+            settings.in_force("neighbours"),
+            settings.in_force("tau"),
             unigram,
             zone(settings.timezone),
             settings.lang,

@@ -40,7 +40,9 @@ export function card(event, rank, isNew) {
       ),
     ),
     sparkline(event),
-    el("div.size", {}, el("b", {}, count(event.authors, "author")), el("span", {}, count(event.posts, "post"))),
+    event.anonymous
+      ? el("div.size", {}, el("b", {}, count(event.posts, "post")))
+      : el("div.size", {}, el("b", {}, count(event.authors, "author")), el("span", {}, count(event.posts, "post"))),
   );
   row.dataset.id = event.id;
   return row;

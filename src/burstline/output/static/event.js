@@ -19,7 +19,7 @@ function figures(event) {
     "dl.figures",
     {},
     figure("Posts", number(event.posts), usual),
-    figure("Authors", number(event.authors), own),
+    !event.anonymous && figure("Authors", number(event.authors), own),
     copies != null && figure("Copies", `${Math.round((100 * copies) / event.posts)}%`, count(copies, "repeated post")),
     figure("Detected after", duration(delay), moment(seconds(event.detected_at))),
   );

@@ -27,7 +27,7 @@ class Usage(NamedTuple):
     """Of the posts that hold the phrase."""
 
     posts: int
-    authors: int
+    authors: int | None  # None if no post names one
     first: datetime
     last: datetime
     busiest_hour: datetime
@@ -58,7 +58,7 @@ class Report(NamedTuple):
 
 class Story(NamedTuple):
     posts: int
-    authors: int
+    authors: int | None
     holders: int  # its posts that hold the phrase
     sample: str
     fate: Fate
@@ -84,7 +84,7 @@ def trace(text: str, source: Source, **options: Any) -> Explanation:
         columns = {name: verdicts[name].copy() for name in Fate._fields[1:]}
         seen.append(pl.DataFrame({"holds": phrase.find(words), **columns}))
 
-    result = result_of(replay(stream, detector, settings, observe), stream, settings)
+    result = result_of(replay(stream, detector, settings, observe), stream, settings, reading)
     if phrase.says_nothing() or not any(batch["holds"].any() for batch in seen):
         return Explanation(text, result, phrase.says_nothing())
 
@@ -140,5 +140,5 @@ def _report(rank: int, event: Event, holding: set[str]) -> Report:
     return Report(rank, event, len(holding.intersection(event.post_ids)), [pair for pair in parts if pair[1]])
 
 
-def _authors(posts: pl.DataFrame) -> int:
-    return len(np.unique(author_keys(posts)))
+def _authors(posts: pl.DataFrame) -> int | None:
+    return len(np.unique(author_keys(posts))) if posts["author"].count() else None

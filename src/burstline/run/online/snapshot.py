@@ -1,6 +1,5 @@
 """A detector's state as one file: a zip archive, whose checksums show damage, of JSON and Parquet."""
 
-import io
 import json
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -20,6 +19,7 @@ from burstline.system.atomic import replacing
 from burstline.system.forks import require_threads
 from burstline.system.paths import expanded
 from burstline.system.workers import in_parallel
+from burstline.system.zips import explaining_damage, packed
 
 VERSION = 2  # goes up whenever a detector's state changes its shape or meaning
 
@@ -27,15 +27,6 @@ _MANIFEST = "burstline-detector.json"
 _BLOCK = 1 << 16  # bytes; blocks of zeros are not stored
 _PIECE = 256 * _BLOCK  # bytes that are copied at a time
 _BLOCKS = pl.Schema({"at": pl.Int64(), "bytes": pl.Binary()})
-_DAMAGE = (
-    zipfile.BadZipFile,
-    pl.exceptions.PolarsError,
-    EOFError,
-    LookupError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
 
 
 def write(place: Path | BinaryIO, facts: dict[str, Any], state: State) -> None:
@@ -47,8 +38,8 @@ def write(place: Path | BinaryIO, facts: dict[str, Any], state: State) -> None:
             if isinstance(part, np.ndarray):
                 arrays[name] = dtype_to_descr(part.dtype), part.shape
             tables = _blocks(part) if isinstance(part, np.ndarray) else [part]
-            for number, packed in enumerate(in_parallel(_packed, tables)):
-                archive.writestr(f"{name}/{number}", packed)
+            for number, piece in enumerate(in_parallel(packed, tables)):
+                archive.writestr(f"{name}/{number}", piece)
                 pieces[name] = number + 1
         manifest = {"version": VERSION, "facts": facts, "parts": pieces, "arrays": arrays}
         archive.writestr(_MANIFEST, json.dumps(manifest, default=np.generic.item))
@@ -59,7 +50,7 @@ def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
     """The facts and state that were written. If the caller cannot use them, that too is damage."""
     require_threads()
     path = place if isinstance(place, Path) else "The snapshot"
-    try:
+    with explaining_damage(path, "saved detector", "start a new detector"):
         with zipfile.ZipFile(expanded(place) if isinstance(place, Path) else place) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["version"] > VERSION:
@@ -70,17 +61,6 @@ def reading(place: Path | BinaryIO) -> Iterator[tuple[dict[str, Any], State]]:
                 layout = manifest["arrays"].get(name)
                 state[name] = _array(tables, *layout) if layout else next(tables)
         yield manifest["facts"], upgraded(state, manifest["version"])
-    except OSError as error:
-        raise BurstlineError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from None
-    except _DAMAGE:
-        raise BurstlineError(
-            f"{path} is damaged, or is not a saved detector. Load another copy, or start a new detector."
-        ) from None
-
-
-def _packed(table: pl.DataFrame) -> memoryview:
-    table.write_parquet(packed := io.BytesIO(), compression_level=1, statistics=False)
-    return packed.getbuffer()
 
 
 def _blocks(array: Array) -> Iterator[pl.DataFrame]:
