@@ -11,7 +11,7 @@ import pytest
 
 import burstline
 from burstline.cli import main
-from burstline.settings import ReadOptions, Settings
+from burstline.settings import CHOICES, ReadOptions, Settings
 from tests.output.samples import event, result
 
 # The command in a process of its own, with an event that no Western code page can spell.
@@ -80,6 +80,8 @@ def test_every_setting_is_an_option_with_the_same_default(detect_with):
     detect_with(lambda source, **options: received.update(options) or result([]))
     assert main(["detect", "p.csv"]) == 0
     defaults = {field.name: field.default for field in fields(ReadOptions) + fields(Settings)}
+    unchosen = {name: received.pop(name) for name in CHOICES}
+    assert not any(unchosen.values())
     assert received == defaults | {"columns": False}  # only --posts needs them
 
 
