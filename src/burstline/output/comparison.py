@@ -7,6 +7,7 @@ import polars as pl
 from burstline.errors import BurstlineError
 from burstline.events import Event
 from burstline.output import tables
+from burstline.sources.carried.names import ROW
 from burstline.wording import plain
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _posts_with(stream: "Stream", column: str) -> pl.DataFrame:
     if column in _OF_POSTS or posts.is_empty():
         return posts.select("id", "author", group=column if column in _OF_POSTS else pl.lit(None, pl.String))
     if (values := stream.carried_column(column)) is None:
-        carried = stream.carried(pl.Series(dtype=pl.String)).columns[1:]
+        carried = stream.carried(pl.Series(dtype=pl.String)).drop("id", ROW, strict=False).columns
         known = ", ".join(map(plain, [*_OF_POSTS, *carried][:_NAMES_SHOWN]))
         raise BurstlineError(
             f"There is no column {column!r} among those that detect was given and kept. Choose from {known}."

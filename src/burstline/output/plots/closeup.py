@@ -17,7 +17,7 @@ _BINS, _FEWEST_BINS = 150, 40
 # In inches:
 _LEFT, _ROOM = 0.75, sheet.WIDTH - 1
 _TITLE_LINE, _LINE = 0.19, 0.16
-_FLAGS, _EVENT, _GAP, _STREAM, _AXIS = 0.3, 1.9, 0.15, 0.6, 0.45
+_FLAGS, _EVENT, _GAP, _STREAM, _AXIS = 0.36, 1.9, 0.15, 0.6, 0.45
 _FLAG_WIDTH = 0.13
 
 
@@ -94,10 +94,17 @@ def _draw_flags(axes: Axes, flags: list[tuple[str, float]]) -> None:
     """A line for each development. Letters that would overlap move to the right, on a leader."""
     first, last = axes.get_xlim()
     free, above = first, axes.get_xaxis_transform()
-    leader = {"arrowstyle": "-", "color": MARK_COLOUR, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 0}
+    leader: dict[str, Any] = {
+        "arrowstyle": "-",
+        "color": MARK_COLOUR,
+        "linewidth": 0.5,
+        "shrinkA": 0,
+        "shrinkB": 0,
+    }
+    leader |= {"relpos": (0.5, 0), "patchA": None}  # from under the letter, so that it crosses no other
     for letter, place in flags:
         axes.axvline(place, color=MARK_COLOUR, linewidth=0.5, zorder=1)
         free = max(free, place)
         style: dict[str, Any] = {"fontsize": SMALL, "weight": "bold", "color": MARK_COLOUR, "ha": "center"}
-        axes.annotate(letter, (place, 1), (free, 1.06), above, above, leader, **style)
+        axes.annotate(letter, (place, 1), (free, 1.08), above, above, leader, **style)
         free += (last - first) * _FLAG_WIDTH / _ROOM

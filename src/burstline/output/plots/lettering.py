@@ -2,8 +2,8 @@
 
 import unicodedata
 import warnings
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import matplotlib as mpl
@@ -16,7 +16,7 @@ from burstline.wording import plain, unescaped
 _POINTS = 72  # in an inch
 _LONGEST = 400  # characters; no line holds more
 _BOX = "\N{WHITE SQUARE}"
-_JOINERS = "\N{ZERO WIDTH NON-JOINER}"  # part of Persian spelling
+_NON_JOINER = "\N{ZERO WIDTH NON-JOINER}"  # part of Persian spelling
 
 
 class Lettering:
@@ -26,15 +26,18 @@ class Lettering:
         self._families: list[str] = list(mpl.rcParams["font.family"])
         self._missing = {letter for text in texts for letter in _clean(text)}
         for family in self._families:
-            self._missing -= _letters_of(family)
-        while self._missing and (best := self._best_font()):
-            self._families.append(best)
-            self._missing -= _letters_of(best)
+            self._missing -= _letters_in(font_manager.findfont(FontProperties(family=[family])))
+        while self._missing:
+            family, letters = max(_installed(), key=lambda font: len(self._missing & font[1]))
+            if not self._missing & letters:
+                break
+            self._families.append(family)
+            self._missing -= letters
         if lost := sorted(filter(str.isalnum, self._missing)):
             warnings.warn(
                 f"No installed font has {unicodedata.name(lost[0], 'one letter')}, so the figure has boxes. "
                 f"Install a font for that script, such as Noto, and delete {mpl.get_cachedir()}.",
-                stacklevel=5,
+                stacklevel=6,
             )
 
     def style(self, size: float, weight: str = "normal") -> dict[str, Any]:
@@ -65,32 +68,27 @@ class Lettering:
         lines = [self.lines(text, style, inches)[0] for text in texts]
         return next((line for line in lines if not line.endswith("…")), lines[-1])
 
-    def _best_font(self) -> str | None:
-        """Of the installed fonts, the one with most of what is missing. Matplotlib's own are for formulas."""
-        fonts = font_manager.fontManager.ttflist
-        names = {font.name for font in fonts if not font.fname.startswith(mpl.get_data_path())}
-        covered = {name: len(self._missing & _letters_of(name)) for name in names | {"DejaVu Sans"}}
-        best = min(covered, key=lambda name: (-covered[name], "Sans" not in name, len(name), name))
-        return best if covered[best] else None
-
 
 def _clean(text: str) -> str:
     """Without the invisible characters that join and colour emoji."""
     return "".join(
         letter
         for letter in plain(unescaped(text))[:_LONGEST]
-        if letter in _JOINERS
+        if letter == _NON_JOINER
         or not (unicodedata.category(letter)[0] == "C" or "\ufe00" <= letter <= "\ufe0f")
     )
 
 
-def _letters_of(family: str) -> frozenset[str]:
-    weights = [font.weight for font in font_manager.fontManager.ttflist if font.name == family]
-    weight = 400 if not weights or 400 in weights else weights[0]  # asking for another is logged
-    return _letters_in(font_manager.findfont(FontProperties(family=[family], weight=weight)))
+def _installed() -> Iterator[tuple[str, frozenset[str]]]:
+    """Upright fonts and their letters, sans-serif first. Of matplotlib's own, the rest are for formulas."""
+    fonts = font_manager.fontManager.ttflist
+    for font in sorted(fonts, key=lambda font: ("Sans" not in font.name, len(font.name), font.name)):
+        is_for_text = font.name == "DejaVu Sans" or not font.fname.startswith(mpl.get_data_path())
+        if is_for_text and (font.style, font.stretch) == ("normal", "normal") and font.weight in (400, 500):
+            yield font.name, _letters_in(font_manager.FontPath(font.fname, font.index))
 
 
-@cache
+@lru_cache(16)
 def _letters_in(path: str) -> frozenset[str]:
     return frozenset(map(chr, font_manager.get_font(path).get_charmap()))
 
