@@ -31,11 +31,15 @@ _LEAST_RUN = 4  # posts
 
 
 class _Posts:
-    """The posts of some findings, with those of each lying together. All are read at once."""
+    """The posts of some findings and then of their developments, with those of each lying together.
 
-    def __init__(
-        self, findings: Sequence[Finding], posts: pl.DataFrame, background: Background, candidates: int
-    ) -> None:
+    All are read at once, since each step costs as much for one finding as for dozens.
+    """
+
+    def __init__(self, found: Found, background: Background) -> None:
+        posts, parts = found.posts, [part for finding in found.findings for part in finding.developments]
+        findings = [*found.findings, *parts]
+        candidates = [CANDIDATES] * len(found.findings) + [OF_DEVELOPMENT] * len(parts)
         self.past = Past(findings, posts, background)
         self.frame = posts[np.concatenate([finding.members for finding in findings])]
         self.offsets = offsets_of(np.array([len(finding.members) for finding in findings]))
@@ -54,24 +58,24 @@ def describe(found: Found, settings: Settings, background: Background | None = N
     """An event for each finding, in the same order. Without a background, the language stands in for it."""
     if not found.findings:
         return []
-    local, background = zone(settings.timezone), background or Background()
-    events = _events(
-        found.findings, _Posts(found.findings, found.posts, background, CANDIDATES), settings.wiki, local
-    )
-    _add_developments(events, found, background, local)
+    local, posts = zone(settings.timezone), _Posts(found, background or Background())
+    events = _events(found.findings, posts, settings.wiki, local)
+    _add_developments(events, found.findings, posts, local)
     return events
 
 
 def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinfo) -> list[Event]:
-    groups = [np.arange(first, stop) for first, stop in pairwise(posts.offsets.tolist())]
-    sample = read_sample(groups, posts.frame["text"], posts.frame["language"].to_numpy())
+    offsets = posts.offsets[: len(findings) + 1]
+    frame = posts.frame[: offsets[-1]]
+    groups = [np.arange(first, stop) for first, stop in pairwise(offsets.tolist())]
+    sample = read_sample(groups, frame["text"], frame["language"].to_numpy())
     first_posts = sample.texts.gather(sample.groups[:-1]).to_list()
-    links, hashtags = commonest_links(sample, posts.frame["links"]), commonest_hashtags(sample)
-    authors, entropy = count_authors(posts.frame, posts.offsets), entropies(sample).tolist()
+    links, hashtags = commonest_links(sample, frame["links"]), commonest_hashtags(sample)
+    authors, entropy = count_authors(frame, offsets), entropies(sample).tolist()
     unnamed = not all(finding.segments for finding in findings)
-    names = name_groups(sample, author_keys(posts.frame)[sample.rows], posts.past, wiki) if unnamed else []
-    figures = figures_of(posts.frame, posts.offsets, local)
-    anonymous = are_anonymous(posts.frame, posts.offsets)
+    names = name_groups(sample, author_keys(frame)[sample.rows], posts.past, wiki) if unnamed else []
+    figures = figures_of(frame, offsets, local)
+    anonymous = are_anonymous(frame, offsets)
     exclamations = exclaimed(sample).tolist()
     kinds = kinds_of(sample, posts.past)
 
@@ -141,14 +145,11 @@ def _events(findings: Sequence[Finding], posts: _Posts, wiki: Wiki, local: tzinf
     return with_places(events, sample)
 
 
-def _add_developments(events: list[Event], found: Found, background: Background, local: tzinfo) -> None:
+def _add_developments(events: list[Event], findings: Sequence[Finding], posts: _Posts, local: tzinfo) -> None:
     """A development has no name, so it is scored by its own burst and its event's words."""
-    pairs = zip(events, found.findings, strict=True)
+    pairs = zip(events, findings, strict=True)
     parts = [(event, part) for event, finding in pairs for part in finding.developments]
-    if not parts:
-        return
-    posts = _Posts([part for _, part in parts], found.posts, background, OF_DEVELOPMENT)
-    for i, (event, part) in enumerate(parts):
+    for i, (event, part) in enumerate(parts, len(events)):
         evidence = min(part.features.evidence or 0, event.features.evidence or 0)
         features = replace(event.features, evidence=evidence, rush=posts.rushes[i])
         event.developments.append(

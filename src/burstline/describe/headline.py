@@ -70,14 +70,16 @@ def near_onset(times: Array, most: int = CANDIDATES) -> Array:
     return np.asarray(places[: min(most, int(np.searchsorted(places, len(times))))])
 
 
-def of_findings(findings: Sequence[Finding], posts: pl.DataFrame, past: Past, most: int) -> list[Headline]:
+def of_findings(
+    findings: Sequence[Finding], posts: pl.DataFrame, past: Past, candidates: list[int]
+) -> list[Headline]:
     """A finding that comes named is a window's, and has no onset, so its candidates are spread evenly."""
     times = posts["time"].to_physical().to_numpy()
     picked = [
         finding.members[:: -(-len(finding.members) // most)]
         if finding.segments
         else finding.members[near_onset(times[finding.members], most)]
-        for finding in findings
+        for finding, most in zip(findings, candidates, strict=True)
     ]
     return headlines(picked, posts, past)
 

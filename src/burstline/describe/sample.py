@@ -14,7 +14,7 @@ from burstline.kernels.hashing import empty_index, enter_all, find_all, number
 from burstline.text.tokens import Tokens, tokenise
 from burstline.text.words import Words, words_of
 
-SAMPLE = 200  # posts of an event at most, spread evenly over it
+SAMPLE = 100  # posts of an event at most, spread evenly over it
 _POST_LENGTH = 20  # words, to turn a word's frequency into a share of posts
 _NO_PAST = np.iinfo(np.int64).min
 

@@ -24,6 +24,7 @@ from burstline.system.workers import Mapper, ahead, in_parallel, threads, throug
 from burstline.text.words import WordReader, Words
 
 _LEAD = 5  # batches; enough to go on with while a large event is described
+_GATHERED = 4  # batches whose closed events are described together, which costs less
 
 
 class Replay(NamedTuple):
@@ -84,9 +85,10 @@ def replay(
                 observe(words)
             done += len(placement.stories)
             progress.report("Finding events", done / stream.summary.posts)
-            yield detector.closed()
+            if len(placements) % _GATHERED == 0:
+                yield detector.closed()
 
     # Only the detector must go post by post. One helper reads before it, and another describes after it.
     with threads(1) as reader, threads(1) as describer:
-        parts = list(through(describer, lambda found: described(found()), follow(reader), lead=_LEAD))
+        parts = list(through(describer, lambda found: described(found()), follow(reader), lead=2))
     return Replay(_linked([*parts, described(detector.finish())]), detector.notes(), placements)
