@@ -67,7 +67,11 @@ class Story:
 
     def turns(self, report: Report) -> list[tuple[Surge, list[Finding]]]:
         """Each turn's first surge, and a finding for each of its surges. They have no ids of their own."""
-        turns = turns_of(report.surges if report.rate is None else novel(report.surges, self.thread))
+        if report.rate is None:
+            turns = turns_of(report.surges)
+        else:  # an event's own burst is no development of it
+            turns = turns_of(novel(report.surges, self.thread))
+            turns = [turn for turn in turns if turn[-1].detected > report.detected]
         stops = iter([*(surge.onset for turn in turns for surge in turn), _ENDLESS][1:])
         return [(turn[0], [self._finding(report, surge, next(stops)) for surge in turn]) for turn in turns]
 
