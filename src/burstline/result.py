@@ -147,7 +147,11 @@ class Result(Outcome):
         read = self.stream.summary
         others = sum(event.status == EVENT for event in self.unchosen)
         events, topics = len(self) + others, len(self.ongoing) + len(self.unchosen) - others
-        return [_totals(read, events, topics, self.settings), *read.notes, *self.notes]
+        return [
+            _totals(read, events, topics, self.settings),
+            *filter(None, [read.columns, *read.notes]),
+            *self.notes,
+        ]
 
     def _inputs(self) -> list[str]:
         return [*self.stream.summary.inputs, *self.settings.pageview_paths]

@@ -36,8 +36,8 @@ class ReadOptions:
     timezone: str = "UTC"  # of times that state none, of window boundaries and of the output
     lang: str | None = None  # posts that the platform tagged with another language are left out
     by: str | None = None  # a column whose values are groups, each with a detector of its own
-    date_order: str | None = None  # "dmy" or "mdy", for dates such as 01/02/2024
-    encoding: str | None = None  # of text files that are not in UTF-8, UTF-16 or UTF-32
+    date_order: str | None = None  # "dmy", "mdy" or "ymd", for dates such as 01/02/2024
+    encoding: str | None = None  # of text files that are not in UTF-8 and have no byte-order mark
     # Each of these names a column, or a nested field by a dotted path such as user.name.
     text_column: str | None = None
     time_column: str | None = None
@@ -54,8 +54,8 @@ class ReadOptions:
             raise BurstlineError(f"There is no encoding {self.encoding!r}. Give one like cp1252.") from None
         if self.columns not in (None, True, False):
             raise BurstlineError("The option columns takes all other columns or none. Give True or False.")
-        if self.date_order not in (None, "dmy", "mdy"):
-            raise BurstlineError(f"There is no date order {self.date_order!r}. Give --date-order dmy or mdy.")
+        if self.date_order not in (None, "dmy", "mdy", "ymd"):
+            raise BurstlineError(f"There is no --date-order {self.date_order!r}. Give dmy, mdy or ymd.")
         if self.lang is not None and not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", self.lang):
             raise BurstlineError(f"--lang {self.lang!r} is not a language code. Give one such as en or fr.")
 

@@ -11,6 +11,7 @@ from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA
 from burstline.settings import ReadOptions
 from burstline.sources import open_stream
+from burstline.sources.formats import blocks, delimited
 from burstline.sources.formats.blocks import zstd
 
 CSV = """id,time,author,text
@@ -81,9 +82,11 @@ def test_a_code_page_is_named_not_guessed(read):
 
 
 def test_a_stray_byte_costs_one_character(read):
-    posts, notes = read(CSV.encode().replace(b"all", b"\xffll"))
+    with pytest.raises(BurstlineError, match=r"line 5.*--encoding utf-8"):
+        read(damaged := CSV.encode().replace(b"all", b"\xffll"))
+    posts, notes = read(damaged, encoding="utf-8")
     assert [post[3] for post in posts] == [POSTS[0][3], POSTS[1][3], "\ufffdll clear"]
-    assert "line 5" in notes
+    assert "1 unreadable character" in notes
 
 
 @pytest.mark.parametrize(
@@ -123,6 +126,23 @@ def test_half_an_emoji(read, half):
     assert posts[2][3] == "all \ufffd clear 😀"
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_blocks_and_bad_rows_change_no_other_row(read, monkeypatch, seed):
+    monkeypatch.setattr(blocks, "BLOCK", 1500)
+    monkeypatch.setattr(delimited, "_SMALL", 100)
+    rng, content, texts, bad = random.Random(seed), "id,time,text\n", [], []
+    for number in range(150):
+        if number % 40 == 39:
+            bad.append(content.count("\n") + 1)
+            content += rng.choice(["x,2024-03-01,a,b\n", "x,2024-03-01\n", 'x,2024-03-01,"a" b,c\n'])
+        texts.append("".join(rng.choices('ab é,"\n\\', k=rng.randint(0, 12))))
+        row = pl.DataFrame({"id": f"{number:03}", "time": "2024-03-01", "text": texts[-1] or None})
+        content += row.write_csv(include_header=False)
+    posts, notes = read(content.replace("\n", "\r\n") if seed % 2 else content)
+    assert [post[3] for post in posts] == texts
+    assert f"(lines {', '.join(map(str, bad))})" in notes
+
+
 def test_date_and_time_in_two_columns(read):
     posts, notes = read("Date,Time,Text\n14/03/2024,15:00,hello\n")
     assert posts[0][1] == POSTS[2][1]
@@ -133,6 +153,8 @@ def test_date_and_time_in_two_columns(read):
     ("content", "message"),
     [
         ("", "is empty"),
+        (CSV.encode("utf-16-le"), "--encoding utf-16-le"),
+        ("20/06/2023, 09:41 - ida: hello", "chat log"),
         ("time,text\n", "holds no posts"),
         ("time;words\n2024-03-01;hello\n", "no text column .it has 'time', 'words'"),
         ('{"text": "hello"}\n', "no time column"),

@@ -114,7 +114,7 @@ def test_only_other_languages_are_left_out():
     [
         ({"since": "soon"}, "--since 'soon'"),
         ({"since": "2024-03-02", "until": "2024-03-01"}, "not before"),
-        ({"date_order": "ymd"}, "--date-order"),
+        ({"date_order": "ydm"}, "--date-order"),
         ({"lang": "English"}, "--lang"),
         ({"encoding": "runes"}, "no encoding"),
     ],

@@ -45,6 +45,14 @@ WITHOUT_ZONE = [
     "Thursday, March 14th, 2024 at 4:04\u202fp.m.",
     "4:04 PM - 14 Mar 2024",
     "20240314160400",
+    "202403141604",
+    "14-03-2024 16.04",
+    "14/03/2024 16h04",
+    "2024年3月14日 16:04",
+    "2024年03月14日 16時04分",
+    "2024. 3. 14. 오후 4:04",
+    '"2024-03-14 16:04:00"',
+    "45365.669444",
 ]
 
 
@@ -107,6 +115,21 @@ def test_unsettled_dates_need_the_option(values):
         read(values)
     assert read(values, date_order="dmy")[0].month == 2
     assert read(values, date_order="mdy")[0].month == 1
+
+
+def test_a_year_that_may_come_first_needs_the_option():
+    values = ["24/03/14 15:04", "24/03/15 15:04"]
+    with pytest.raises(BurstlineError, match="--date-order ymd"):
+        read(values)
+    assert read(values, date_order="ymd")[0] == read(["24-03-14 15:04"], date_order="ymd")[0] == MOMENT
+
+
+def test_the_chosen_zone_s_own_names_are_read():
+    assert read(["2024-03-14 10:04 CDT"], timezone="America/Chicago") == [MOMENT]
+
+
+def test_an_hour_in_digits_is_no_unix_time():
+    assert read([2024031415]) == [MOMENT.replace(minute=0)]
 
 
 def test_changes_of_the_clocks_lose_no_post():

@@ -41,4 +41,4 @@ def convert(inputs: Sequence[str], output: str, **options: Any) -> None:
         first = next(batches, SCHEMA.to_frame())
         files.write_batches(chain([first], batches), first.schema, output)
     written = f"Wrote {counted(stream.summary.posts, 'post')} to {output}"
-    terminal.say(Console(), [*stream.summary.notes, written])
+    terminal.say(Console(), [*filter(None, [stream.summary.columns, *stream.summary.notes]), written])

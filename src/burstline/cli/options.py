@@ -37,10 +37,12 @@ read_options = _group(
     _option("--until", "TIME", "Keep posts before this date or time."),
     _option("--timezone", "ZONE", "For times that state none, windows and the output.", default="UTC"),
     _option("--lang", "CODE", "The posts' language, such as en. Posts tagged otherwise are left out."),
-    _option("--date-order", "dmy|mdy", "How to read dates such as 01/02/2024."),
-    _option("--encoding", "NAME", "The encoding of text files that are not Unicode, such as cp1252."),
+    _option("--date-order", "dmy|mdy|ymd", "How to read dates such as 01/02/2024."),
+    _option("--encoding", "NAME", "The encoding of text files that are not in UTF-8, such as cp1252."),
     *(
-        _option(f"--{part}-column", "NAME", f"The column or nested.field with each post's {part}.")
+        _option(
+            f"--{part}-column", "NAME", f"The column, its number or a nested.field with each post's {part}."
+        )
         for part in ("text", "time", "author", "id")
     ),
     click.option("--strict", is_flag=True, help="Stop at the first bad row, instead of skipping it."),

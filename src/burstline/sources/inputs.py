@@ -43,13 +43,15 @@ class Inputs:
         self.kinds, self.origin, self.notices = Kinds(), Origin(), Notices()
         self.with_notices: set[str] = set()  # names
         self.has_author_ids = False
+        self.chosen: dict[str, None] = {}
 
-    def read(self, source: Source) -> Iterator[pl.DataFrame]:
+    def read(self, source: Source, *, guessing: bool = False) -> Iterator[pl.DataFrame]:
+        """In a folder, content alone makes a file one of posts only if no file has names that do."""
         passed_over = []
         for name, tables, named in self._open(source):
             self.names.append(name)
             try:
-                for rows in self._cleaned(tables):
+                for rows in self._cleaned(tables, named, named or guessing):
                     # Without ids, identical rows are several posts within an input, and one across inputs.
                     yield rows.with_columns(input=len(self.names)) if rows["id"].has_nulls() else rows
             except NoPostsError as error:
@@ -58,8 +60,11 @@ class Inputs:
                 passed_over.append(error)
                 self.origin.drop_last()
         if len(passed_over) == len(self.names):
-            raise passed_over[0]
-        if passed_over:
+            if guessing:
+                raise passed_over[0]
+            self.names.clear()
+            yield from self.read(source, guessing=True)
+        elif passed_over:
             self.notes.append(f"Passed over {counted(len(passed_over), 'file')}. The first: {passed_over[0]}")
 
     def _open(self, source: Source) -> Iterator[tuple[str, Iterator[Table], bool]]:
@@ -96,12 +101,15 @@ class Inputs:
         self._frame_rows += len(table.rows)
         yield table
 
-    def _cleaned(self, tables: Iterator[Table]) -> Iterator[pl.DataFrame]:
+    def _cleaned(self, tables: Iterator[Table], named: bool, guessing: bool) -> Iterator[pl.DataFrame]:
         """Rows with dates such as 01/02 wait until the whole input has shown which is the month."""
         accounts: dict[str, Account] = {}
         order = DateOrder(self._options.date_order, patient=True)
         waiting, their_rows = [], Spool()
         for table in tables:
+            if table.guessed and not guessing:
+                raise NoPostsError(f"{table.name} has no column named as a time or a text. Give it by name.")
+            self.chosen[table.chosen] = None
             account = accounts.setdefault(table.name, Account(table.name, table.unit, self._options.strict))
             self.notices.add(table.gone)
             self.has_author_ids |= "author_id" in table.rows
@@ -117,5 +125,7 @@ class Inputs:
             posts = clean(replace(table, rows=rows), self._options, accounts[table.name], order)
             yield self.kinds.add(posts, table.separator)
         for account in accounts.values():
+            if not (named or account.years or account.unreadable_time or account.name in self.with_notices):
+                raise NoPostsError(f"{account.name} holds no posts. Give a table with a row for each post.")
             account.require_most()
             self.accounts.append(account)

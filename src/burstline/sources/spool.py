@@ -5,6 +5,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import IO
 
@@ -126,6 +127,9 @@ class Sorter:
 
 def widened(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     """With exactly these columns. A constant null takes no memory."""
-    return rows.select(
-        name if name in rows else pl.lit(None, kind).alias(name) for name, kind in schema.items()
-    )
+    return rows.select(name if name in rows else _null(name, kind) for name, kind in schema.items())
+
+
+@lru_cache
+def _null(name: str, kind: pl.DataType) -> pl.Expr:
+    return pl.lit(None, kind).alias(name)

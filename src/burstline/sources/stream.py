@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from burstline.sources.cleaning.notices import Notices
 from burstline.sources.inputs import Inputs, Source, items_of
 from burstline.sources.origin import Origin, has_pipe
 from burstline.sources.spool import Sorter, Spool
-from burstline.sources.table import CHOSEN, MARK, Override, Wanted, wanted_columns
+from burstline.sources.table import CHOSEN, MARK, OWN_FIELDS, Override, Wanted, wanted_columns
 from burstline.system.forks import require_threads
 from burstline.wording import counted
 
@@ -37,6 +37,7 @@ class InputSummary:
     first: datetime | None  # in UTC, and None without posts
     last: datetime | None
     notes: list[str]  # sentences for the user: what was skipped, left out or assumed
+    columns: str = ""  # a sentence on which columns were taken for the time, text and author
 
 
 class Stream:
@@ -157,7 +158,7 @@ def _read(
         parts = identify_parts(parts, tally) if sorter.on_disk else (identify(part, tally) for part in parts)
     del sorter, ids  # so that the sorter's file goes as soon as it has been read
 
-    count = anonymous = 0
+    count = anonymous = blank = 0
     left_out: list[tuple[str, int]] = []
     read_ends, ends = [], []
     for part in inputs.notices.apply(parts):
@@ -168,6 +169,7 @@ def _read(
         part = inputs.kinds.settle(_in_order(part))
         kept.append(posts := narrowing.apply(part, left_out))
         count, anonymous = count + len(posts), anonymous + posts["author"].null_count()
+        blank += int((posts["text"].str.len_bytes() == 0).sum())
         read_ends += [*part["time"].head(1), *part["time"].tail(1)]
         ends += [*posts["time"].head(1), *posts["time"].tail(1)]
 
@@ -180,7 +182,13 @@ def _read(
         subject = "The input has" if anonymous == count else f"For {counted(anonymous, 'post')} there are"
         notes.append(f"{subject} no authors, so each post counts as its own author.")
     first, last = (ends[0], ends[-1]) if count else (None, None)
-    return kept, InputSummary(inputs.names, count, first, last, list(dict.fromkeys(notes))), inputs
+    if 2 * blank > count and inputs.chosen.keys() - {OWN_FIELDS, ""}:
+        notes.append(f"{blank:,} of the posts have no text. If it is in another column, give --text-column.")
+    if last and last > datetime.now(UTC) + timedelta(days=1):
+        notes.append(f"Times run into the future, to {last:%Y-%m-%d}. Check --time-column and --date-order.")
+    chosen = list(filter(None, inputs.chosen))
+    columns = f"Columns: {'; or '.join(chosen[:3])}{'; and others' * (len(chosen) > 3)}." if chosen else ""
+    return kept, InputSummary(inputs.names, count, first, last, list(dict.fromkeys(notes)), columns), inputs
 
 
 def _skip_stray_years(accounts: list[Account]) -> list[int]:

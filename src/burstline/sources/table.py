@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeAlias
 
 import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
-from burstline.sources.platforms.found import Deletions
+from burstline.sources.platforms.found import REMOVED, Deletions
 
 Wanted: TypeAlias = Mapping[str, list[str]]
 """Each of our columns with the names that it goes by, the likeliest first. See also `overrides`.
@@ -18,6 +19,8 @@ Wanted: TypeAlias = Mapping[str, list[str]]
 The key `MARK` asks for carried columns: those that it lists, or all if it lists none.
 """
 MARK = "+"
+OWN_FIELDS = "the platform's own fields"  # in place of chosen columns
+FEW = 100  # values that Python goes through before polars would have started
 CHOSEN = "chosen"  # any one column that an option asks for, as text
 
 
@@ -34,20 +37,17 @@ class Override(list[str]):
 
 
 POST_COLUMNS: Wanted = {
-    "id": ["id", "id_str", "post_id", "tweet_id", "status_id", "message_id", "uri"],
+    "id": ["id", "id_str", "comment_id", "post_id", "tweet_id", "status_id", "message_id", "uri"],
     "time": [
         *("time", "created_at", "created_utc", "timestamp", "timestamp_utc", "timestamp_ms", "datetime"),
-        *("created", "created_time", "posted_at", "published_at", "published", "date"),
+        *("created", "created_time", "posted_at", "published_at", "published", "date", "ts"),
     ],
-    "day": ["date"],  # for tables whose time column holds only the time of day
+    "zone": ["timezone", "tz", "zone", "utc_offset", "offset"],
     "author": [
         *("author", "username", "screen_name", "user_screen_name", "handle", "author_handle", "user"),
         *("author_id", "user_id", "author_name", "account"),
     ],
-    "text": [
-        *("text", "full_text", "content", "tweet", "tweet_text", "post_text", "message", "body", "post"),
-        "title",
-    ],
+    "text": ["text", "full_text", "content", "tweet", "tweet_text", "post_text", "message", "body", "post"],
     "lang": ["lang", "language"],
     "url": ["url", "permalink", "post_url", "tweet_url", "link"],
     "repost_of": ["repost_of"],
@@ -55,7 +55,7 @@ POST_COLUMNS: Wanted = {
     "links": ["links"],
     "local_id": ["local_id"],
 }
-REQUIRED = ("time", "text")
+MISSING = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "None", "null", "NULL", r"\N", *REMOVED]
 
 
 @dataclass
@@ -73,6 +73,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     separator: str | None = None  # of a CSV file, whose text may stand for numbers
     gone: Deletions = field(default_factory=Deletions)  # what the notices among its records say
+    chosen: str = ""  # the columns of the time, text and author, for the summary
+    guessed: bool = False  # no name showed which is the time or the text
 
 
 def wanted_columns(options: ReadOptions) -> Wanted:
@@ -99,43 +101,22 @@ def unmapped(wanted: Wanted) -> Wanted:
 
 def match_columns(names: Iterable[str], wanted: Wanted) -> dict[str, str]:
     """The input's name for each of our columns that it has, whatever the case and spacing."""
-    names = sorted(names, reverse=True)  # of "text" and "Text", the former
-    spelt: dict[str, str] = {}
-    for name in names:
-        spelt.setdefault(bare(name), name)
+    names = sorted(names)  # of "Text" and "text", the latter
+    spelt = {bare(name): name for name in names}
     found = {}
     for ours, aliases in wanted.items():
-        if ours == MARK:
-            continue
         if isinstance(aliases, Override) and aliases[0] in names:
             found[ours] = aliases[0]
-        elif matches := [spelt[bare] for bare in map(bare, aliases) if bare in spelt]:
+        elif ours != MARK and (matches := [spelt[bare] for bare in map(bare, aliases) if bare in spelt]):
             found[ours] = matches[0]
-    if found.get("day") == found.get("time"):
-        found.pop("day", None)
     return found
 
 
-def require_columns(source: str, names: list[str], wanted: Wanted) -> dict[str, str]:
-    """Like `match_columns`, but an error if a column that cannot be done without is missing."""
-    found = match_columns(names, wanted)
-    chosen = overrides(wanted)
-    for ours in (*chosen, *REQUIRED):
-        if ours in wanted and ours not in found:
-            listed = ", ".join(map(quoted, names[:12])) + (", ..." if len(names) > 12 else "")
-            has = f"(it has {listed or 'none'})"
-            if isinstance(override := wanted[ours], Override):
-                option = override.option or f"--{ours}-column"
-                raise NoPostsError(
-                    f"{source} has no column {quoted(chosen[ours])} {has}. Give {option} one of those."
-                )
-            cure = (
-                f"with --{ours}-column" if wanted[ours] == POST_COLUMNS.get(ours) else repr(wanted[ours][0])
-            )
-            raise NoPostsError(
-                f"{source} has no {ours} column {has}. Name the column that holds each post's {ours} {cure}."
-            )
-    return found
+def without_missing(texts: pl.Series) -> pl.Series:
+    """With null for each way of writing that there is no value."""
+    if len(texts) <= FEW and {*texts.to_list()}.isdisjoint(MISSING):
+        return texts
+    return texts.set(missing, None) if (missing := texts.is_in(MISSING)).any() else texts
 
 
 def quoted(value: object) -> str:
@@ -149,5 +130,6 @@ def whole_characters(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+@lru_cache(4096)
 def bare(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())

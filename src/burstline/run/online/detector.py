@@ -34,6 +34,7 @@ from burstline.run.online.updates import Update, read_update
 from burstline.run.online.upgrade import RELEASED
 from burstline.settings import CHOICES, require_effect
 from burstline.sources.cleaning.narrow import Narrowing
+from burstline.sources.formats.choice import Seen
 from burstline.system.forks import require_threads
 from burstline.text.words import WordReader
 from burstline.wording import counted
@@ -69,6 +70,7 @@ class Detector:
         require_effect(self.settings)
         require_threads()
         self._ongoing, self._finished = ongoing, False
+        self._seen: Seen = {}
         self._arrivals, self._reader = Arrivals(), WordReader(self.settings.lang)
         self._detector = driver_for(self.settings).detector()
         self._copy: StreamingDetector | None = None  # from before a leap that may prove wrong
@@ -84,7 +86,7 @@ class Detector:
         latest instant count once a later post has come. A post up to 15 minutes late counts as arriving now.
         """
         require_threads()
-        rows, late, corrections = read_update(posts, self._reading), self.late, self.corrections
+        rows, late, corrections = read_update(posts, self._reading, self._seen), self.late, self.corrections
         self.unchosen = []
         settled = self.add(self._arrivals.in_order(rows))
         if self.corrections > corrections:
@@ -194,6 +196,7 @@ class Detector:
             "options": options | self._choice.options,
             "ongoing": self._ongoing,
             "finished": self._finished,
+            "columns": self._seen,
         }
         state = {**self._detector.save(), **self._arrivals.save(), "languages": self._reader.history}
         state |= self._background.save()
@@ -234,7 +237,7 @@ class Detector:
             if not METHODS[facts["options"]["method"]].phrases:  # 0.1.0 took a table that it did not use
                 facts["options"].pop("wiki", None)
             loaded = cls(ongoing=facts["ongoing"], **facts["options"])
-            loaded._finished = facts["finished"]
+            loaded._finished, loaded._seen = facts["finished"], facts.get("columns", {})
             if RELEASED in state:
                 loaded._detector = driver_for(loaded.settings).upgraded(state)
             else:

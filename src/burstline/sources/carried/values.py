@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from datetime import datetime
 from itertools import chain
 from types import NoneType
 from typing import Any
@@ -48,6 +49,15 @@ def series_of(values: list[Any]) -> pl.Series:
             flat = pl.Series(items, dtype=pl.Float64 if mixed else None)
             if flat.dtype != pl.Object:
                 return pl.Series(values, dtype=pl.List(flat.dtype)) if are_lists else flat
+    return texts_of(values)
+
+
+def texts_of(values: list[Any]) -> pl.Series:
+    with suppress(TypeError, OverflowError, UnicodeError, pl.exceptions.PolarsError):
+        if isinstance(next((value for value in values if value is not None), ""), str):
+            return pl.Series(values, dtype=pl.String)
+        if _kinds(values) == {int}:
+            return pl.Series(values, dtype=pl.Int64).cast(pl.String)
     return pl.Series(list(map(_text, values)), dtype=pl.String)
 
 
@@ -56,7 +66,10 @@ def _kinds(values: list[Any]) -> set[type]:
 
 
 def _text(value: object) -> str | None:
-    if isinstance(value, dict | list | tuple | bool):
-        with suppress(TypeError, UnicodeError):
-            return msgspec.json.encode(value, enc_hook=str).decode()
-    return None if value is None else whole_characters(str(value))
+    with suppress(RecursionError):
+        if isinstance(value, dict | list | tuple | bool):
+            with suppress(TypeError, UnicodeError):
+                return msgspec.json.encode(value, enc_hook=str).decode()
+        if value is not None and not (isinstance(value, float | datetime) and value != value):  # NaN, NaT
+            return whole_characters(str(value))
+    return None

@@ -13,6 +13,7 @@ from burstline.wording import counted
 
 YEAR = 365 * DAY
 _PLACES_SHOWN = 5
+_TIME_CURE = "Give --time-column, --date-order or --timezone, or write times like 2024-03-01T14:30:00Z."
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Account:
         ):
             raise BurstlineError(
                 f"Most of {self.name} cannot be read: it has {self._reasons(self._faults())[0]}. "
-                "Give each post a row with its text and a time like 2024-03-01T14:30:00Z."
+                + (_TIME_CURE if self.unreadable_time else "Give each post a row with its time and its text.")
             )
 
     def summary(self) -> list[str]:

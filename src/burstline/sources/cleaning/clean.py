@@ -6,10 +6,10 @@ from burstline.errors import BurstlineError
 from burstline.posts import SCHEMA
 from burstline.settings import ReadOptions
 from burstline.sources.cleaning.account import Account
-from burstline.sources.cleaning.times import DateOrder, read_times
+from burstline.sources.cleaning.times import CLOCK_ONLY, DateOrder, read_times
 from burstline.sources.platforms.tables import links_in
 from burstline.sources.spool import widened
-from burstline.sources.table import CHOSEN, MARK, Table
+from burstline.sources.table import CHOSEN, MARK, Table, without_missing
 
 _ROUNDED = r"^\d[.,]\d+[eE]\+?\d\d$|^\d[eE]\+\d\d$"  # 1.28E+18
 _TEXTS = {*(name for name, kind in SCHEMA.items() if kind == pl.String), CHOSEN, "author_id"}
@@ -23,7 +23,7 @@ def clean(
     try:
         written = _written_times(rows)
         times, zoneless = read_times(written, options, table.name, order)
-        columns = {"time": times} | {name: _as_text(rows[name]) for name in _TEXTS if name in rows}
+        columns = {"time": times} | {name: as_text(rows[name]) for name in _TEXTS if name in rows}
         if "links" in rows:
             columns["links"] = _as_links(rows["links"])
         if "edited" in rows:
@@ -33,8 +33,7 @@ def clean(
             f"{table.name} has a column that holds neither text, numbers nor times. Convert it to text."
         ) from None
     for name in (columns.keys() - {"text"}) & _TEXTS:
-        if (empty := columns[name] == "").any():
-            columns[name] = columns[name].set(empty, None)
+        columns[name] = columns[name].replace("", None) if name == CHOSEN else without_missing(columns[name])
     account.notes += table.notes
     if "id" in columns and _mend_ids(columns, rows["id"]):
         account.notes.append(f"{table.name}: ids that were rounded like 1.28E+18 were made anew.")
@@ -73,7 +72,7 @@ def _as_versions(edits: pl.Series, options: ReadOptions) -> pl.Series:
     return numbers
 
 
-def _as_text(values: pl.Series) -> pl.Series:
+def as_text(values: pl.Series) -> pl.Series:
     if values.dtype.is_float():  # as pandas makes of whole numbers with gaps
         values = values.fill_nan(None)
         exact = values.abs() < 2 ** (24 if values.dtype == pl.Float32 else 53)
@@ -82,13 +81,20 @@ def _as_text(values: pl.Series) -> pl.Series:
 
 
 def _written_times(rows: pl.DataFrame) -> pl.Series:
-    """The time column, joined to the date column where it holds only a time of day."""
-    if "day" not in rows.columns or rows["time"].dtype not in (pl.String, pl.Time):
+    """The time column, joined to the date where it holds only a time of day, and to the zone."""
+    if "day" not in rows and "zone" not in rows:
         return rows["time"]
-    time, day = pl.col("time").cast(pl.String), pl.col("day").cast(pl.String)
-    day = day.str.replace(r"[T ]00:00:00(\.0+)?$", "")
-    only_clock = time.str.contains(r"^\d\d?:\d\d[^/]*$")
-    return rows.select(pl.when(only_clock).then(day + " " + time).otherwise(time)).to_series()
+    time = pl.col("time").cast(pl.String)
+    if "day" in rows:
+        day = pl.col("day").cast(pl.String).str.replace(r"[T ]00:00:00(\.0+)?$", "")
+        time = time.str.replace(r"^(\d\d?)$", "$1:00")
+        time = pl.when(time.str.contains(CLOCK_ONLY)).then(day + " " + time).otherwise(time)
+    if "zone" in rows:
+        stated = time.str.contains(r":\d\d.*(Z|[+-]\d+|[A-Z]{3})$")
+        time = (
+            pl.when(stated).then(time).otherwise(time + (" " + pl.col("zone").cast(pl.String)).fill_null(""))
+        )
+    return rows.select(time).to_series()
 
 
 def _mend_ids(columns: dict[str, pl.Series], found: pl.Series) -> bool:

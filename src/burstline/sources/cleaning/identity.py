@@ -13,6 +13,7 @@ from burstline.sources.spool import Spool
 from burstline.wording import counted
 
 _REPEATS, _CLASHES = "repeats", "clashes"
+_CUT_AT = 40  # characters; no export cuts a text shorter without saying so
 SUFFIX = r"~[0-9a-f]{16}(-\d+)?$"
 # A platform's id with the same author and time is the same post, even if edited or cut short.
 # A short id may be a row number, and one that ends in zeros may be rounded: those prove less.
@@ -113,7 +114,13 @@ def with_ids(rows: pl.DataFrame) -> pl.DataFrame:
 def _without_repeats(rows: pl.DataFrame, tally: Counter[str]) -> pl.DataFrame:
     """Of the versions of each post, the last edit, or else the one with the longest text."""
     # To the second, because exports of the same post differ in their precision.
-    post = pl.struct(_ID, pl.col("time").dt.truncate("1s"), "author", pl.when(~_PROVEN).then("text"))
+    post, text = pl.struct(_ID, pl.col("time").dt.truncate("1s"), "author"), pl.col("text")
+    # In a plain table, the id may be a parent's. There, only a text that was cut short is a version.
+    whole, start = text.first().over(post), text.str.replace(r" ?(…|\.\.\.)( http\S+)?$", "")
+    version = whole.str.starts_with(start) & ((start != text) | (text.str.len_chars() >= _CUT_AT))
+    if "edited" in rows:
+        version |= pl.col("edited").first().over(post).is_not_null()
+    post = pl.struct(post.alias("post"), pl.when(_PROVEN & version).then(whole).otherwise(text))
     shortness = -pl.col("text").str.len_bytes().cast(pl.Int64)
     age = [-pl.col("edited")] if "edited" in rows else []
     # Carried columns have no say, so the posts are the same whichever of them were read.
@@ -166,11 +173,12 @@ def _shared(ids: pl.Series) -> pl.Series | None:
 
 def _from_content(rows: pl.DataFrame) -> pl.DataFrame:
     """Extend each id by a digest of its post, and by a number for an input's later identical rows."""
-    from burstline.sources.cleaning.digest import digests  # numba is slow to import, and most inputs have ids
+    from burstline.kernels.hashing import hash_texts  # numba is slow to import, and most inputs have ids
 
     fields = pl.col("time").dt.epoch("us"), pl.col("author", "text", "lang", "url").fill_null("")
     content = rows.select(pl.concat_str(*fields, separator="\x1f")).to_series()
-    rows = rows.with_columns(rows["id"] + digests(content))
+    digests = np.frombuffer(hash_texts(content).astype(">u8").tobytes().hex().encode(), "S16")
+    rows = rows.with_columns(rows["id"] + pl.Series(digests).cast(pl.String))
     if (shared := _shared(rows["id"])) is None:
         return rows
     copy = pl.int_range(1, pl.len() + 1).over(["id", "input"] if "input" in rows else "id")

@@ -1,10 +1,9 @@
-"""From a file's bytes to blocks of whole lines, in UTF-8 with one kind of line end."""
+"""From a file's bytes to blocks of whole lines, in UTF-8."""
 
 import bz2
 import codecs
 import gzip
 import io
-import json
 import re
 import sys
 import zlib
@@ -28,8 +27,8 @@ else:
 BLOCK = 6 << 20  # bytes; larger blocks are slower, as they fall out of the cache
 LONGEST_LINE = 64 << 20
 LONGEST_JSON_LINE = 1024 << 20  # a whole export may be one line
-
-_REPLACEMENT = "\ufffd".encode()
+_CURE = "Name its encoding, such as --encoding cp1252, or give --encoding utf-8 to replace stray bytes."
+_MARKS = {b"\xff\xfe\0\0": "utf-32", b"\0\0\xfe\xff": "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 
 
 def unpacked(name: str, file: io.BufferedReader, options: ReadOptions, notes: list[str]) -> Iterator[bytes]:
@@ -64,67 +63,59 @@ def unpacked(name: str, file: io.BufferedReader, options: ReadOptions, notes: li
 def text_blocks(
     name: str, chunks: Iterator[bytes], encoding: str | None, notes: list[str]
 ) -> Iterator[bytes]:
-    first = next(chunks)
-    codec = encoding or json.detect_encoding(first)
-    is_utf8 = codecs.lookup(codec).name in ("utf-8", "utf-8-sig")
-    if is_utf8:
-        chunks = chain([first.removeprefix(codecs.BOM_UTF8)], chunks)
-    else:
-        chunks = _transcoded(name, chain([first], chunks), codec)
-    del first
-    line, lost, first_loss = 1, 0, 0
-    for block in _whole_lines(name, chunks):
-        if not is_utf8 or not _is_utf8(block):
-            genuine = block.count(_REPLACEMENT) if is_utf8 else 0
-            block = block.decode(errors="replace").encode()
-            # A cut may fall inside the last character.
-            if (losses := block.removesuffix(_REPLACEMENT).count(_REPLACEMENT) - genuine) > 0:
-                lost += losses
-                first_loss = first_loss or line + block.count(b"\n", 0, block.index(_REPLACEMENT))
-                # Stray bytes are few beside the letters that did decode. In another encoding, few decode.
-                if is_utf8 and not encoding and 2 * losses > (np.frombuffer(block, np.uint8) >= 0xC0).sum():
-                    raise BurstlineError(
-                        f"{name} is not in UTF-8 (see line {first_loss}). Save it as UTF-8, or name its "
-                        "encoding, such as --encoding cp1252 for Western European Windows."
-                    )
-        line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+    """UTF-8 is left to its reader to check, since decoding it would take longer than parsing it."""
+    first = next(chunks).removeprefix(codecs.BOM_UTF8)
+    encoding = encoding or next((codec for mark, codec in _MARKS.items() if first.startswith(mark)), None)
+    if not encoding and b"\0" in first[:4]:
+        raise BurstlineError(f"{name} is not in UTF-8. Name its encoding, such as --encoding utf-16-le.")
+    chunks = chain([first], chunks)
+    if encoding or re.match(rb"[^\r\n]*\r[^\n]", first):  # or with line ends that polars does not know
+        chunks = _decoded(name, chunks, encoding, notes)
+    return _whole_lines(name, chunks, LONGEST_JSON_LINE if looks_like_json(first[:4096]) else LONGEST_LINE)
+
+
+def text_of(block: bytes, name: str, before: int) -> str:
+    """A file may be cut off inside its last character. `before` is the number of earlier lines."""
+    try:
+        return codecs.getincrementaldecoder("utf-8")().decode(block)
+    except UnicodeDecodeError as error:
+        line = before + block.count(b"\n", 0, error.start) + 1
+        raise BurstlineError(f"{name} is not in UTF-8 (see line {line}). {_CURE}") from None
+
+
+def checked(name: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    lines = 0
+    for block in blocks:
+        try:
+            pl.Series([block]).cast(pl.String)  # many times quicker than decoding
+        except pl.exceptions.PolarsError:
+            block = text_of(block, name, lines).encode()
+        lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         yield block
-    if lost:
-        notes.append(
-            f"{name}: {counted(lost, 'unreadable character')} replaced, the first on line {first_loss}."
-        )
 
 
-def _is_utf8(block: bytes) -> bool:
-    """Many times quicker than decoding."""
+def _decoded(name: str, chunks: Iterator[bytes], encoding: str | None, notes: list[str]) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding or "latin-1")("replace")  # Latin-1 changes no byte
+    lines, lost = io.IncrementalNewlineDecoder(decoder, translate=True), 0
     try:
-        pl.Series([block]).cast(pl.String)
-    except pl.exceptions.PolarsError:
-        return False
-    return True
-
-
-def _transcoded(name: str, chunks: Iterator[bytes], codec: str) -> Iterator[bytes]:
-    try:
-        for text in codecs.iterdecode(chunks, codec, errors="replace"):
-            yield text.removeprefix("\ufeff").encode(errors="replace")
+        for chunk in chain(chunks, [b""]):
+            text = lines.decode(chunk, final=not chunk).removeprefix("\ufeff")
+            lost += text.count("\ufffd")
+            yield text.encode("utf-8" if encoding else "latin-1", "replace")
     except UnicodeError:
-        raise BurstlineError(f"{name} is not in {codec}. Give its real encoding with --encoding.") from None
+        raise BurstlineError(
+            f"{name} is not in {encoding}. Give its real encoding with --encoding."
+        ) from None
+    if lost:
+        notes.append(f"{name} has {counted(lost, 'unreadable character')}.")
 
 
-def _whole_lines(name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
+def _whole_lines(name: str, chunks: Iterator[bytes], longest: int) -> Iterator[bytes]:
     begun: list[bytes] = []
-    longest, after_return = 0, False
     for chunk in chunks:
-        longest = longest or (LONGEST_JSON_LINE if looks_like_json(chunk[:4096]) else LONGEST_LINE)
-        chunk, after_return = chunk.removeprefix(b"\n") if after_return else chunk, chunk.endswith(b"\r")
-        if b"\r" in chunk:
-            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         end = chunk.rfind(b"\n") + 1
         if sum(map(len, begun)) + (chunk.find(b"\n") if end else len(chunk)) > longest:
-            raise BurstlineError(
-                f"{name} has a line of over {longest >> 20:,} MB. Save it with one post a line."
-            )
+            raise BurstlineError(f"{name} has a line of over {longest >> 20:,} MB. Save one post a line.")
         if end:
             yield b"".join([*begun, memoryview(chunk)[:end]])
             begun = []

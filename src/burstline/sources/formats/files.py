@@ -12,13 +12,15 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.settings import ReadOptions
-from burstline.sources.formats.blocks import text_blocks, unpacked
+from burstline.sources.formats.blocks import checked, text_blocks, unpacked
+from burstline.sources.formats.delimited import read_delimited
 from burstline.sources.formats.frames import read_parquet
 from burstline.sources.formats.json_files import looks_like_json, read_json
 from burstline.sources.formats.workbooks import read_workbook
 from burstline.sources.table import NoPostsError, Table, Wanted
 
 STANDARD_INPUT = "standard input"
+_TAR = b"ustar\0", b"ustar "
 
 
 def read_tables(path: Path | None, wanted: Wanted, options: ReadOptions, notes: list[str]) -> Iterator[Table]:
@@ -27,11 +29,8 @@ def read_tables(path: Path | None, wanted: Wanted, options: ReadOptions, notes: 
     try:
         with path.open("rb") if path else nullcontext(cast(io.BufferedReader, sys.stdin.buffer)) as file:
             start = file.peek()
-            if (
-                path
-                and path.is_file()
-                and (start.startswith(b"PAR1") or (start and path.suffix == ".parquet"))
-            ):
+            is_parquet = start.startswith(b"PAR1") or (start and name.endswith(".parquet"))
+            if path and is_parquet and path.is_file():
                 yield from read_parquet(name, path.absolute(), wanted)
             else:
                 yield from _read_content(name, unpacked(name, file, options, notes), wanted, options, notes)
@@ -49,14 +48,11 @@ def read_file(path: Path, wanted: Wanted) -> Table:
     tables = list(read_tables(path, wanted, ReadOptions(strict=True), notes))
     if not tables:
         raise NoPostsError(f"{path} has no rows. Give a file that has some.")
-    whole = Table(
-        str(path), pl.concat([table.rows for table in tables], how="diagonal_relaxed"), tables[0].unit
-    )
+    rows = pl.concat([table.rows for table in tables], how="diagonal_relaxed")
+    whole = Table(str(path), rows, tables[0].unit, notes=notes)
     for table in tables:
-        whole.notes += table.notes
         for reason, places in table.skipped.items():
             whole.skipped[reason] = pl.Series([*whole.skipped.get(reason, []), *places])
-    whole.notes += notes
     return whole
 
 
@@ -68,19 +64,14 @@ def _read_content(
         return read_parquet(name, b"".join(chunks), wanted)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return read_workbook(name, b"".join(chunks), wanted)
-    if start.startswith((b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a")) or start[257:263] in (
-        b"ustar\0",
-        b"ustar ",
-    ):
+    if start.startswith((b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a")) or start.startswith(_TAR, 257):
         raise BurstlineError(f"{name} is an archive other than gzip, bz2 or zstd. Unpack it first.")
     if start:
         start, chunks = _peek(text_blocks(name, chunks, options.encoding, notes))
     if not start.strip():
         raise NoPostsError(f"{name} is {'cut short' if notes else 'empty'}. Give a file that holds posts.")
     if looks_like_json(start):
-        return read_json(name, chunks, wanted)
-    from burstline.sources.formats.delimited import read_delimited  # numba is slow to import
-
+        return read_json(name, checked(name, chunks), wanted)
     return read_delimited(name, chunks, wanted)
 
 

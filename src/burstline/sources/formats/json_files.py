@@ -8,8 +8,9 @@ from itertools import chain, islice
 import numpy as np
 import polars as pl
 
-from burstline.sources.formats.json_records import SAMPLE, Records
-from burstline.sources.formats.json_values import decode_document, positions
+from burstline.sources.formats.choice import SAMPLE
+from burstline.sources.formats.json_records import Records
+from burstline.sources.formats.json_values import decode_document
 from burstline.sources.platforms.x_v1 import is_archived
 from burstline.sources.table import Table, Wanted
 
@@ -28,7 +29,7 @@ def read_json(name: str, blocks: Iterator[bytes], wanted: Wanted) -> Iterator[Ta
     first = next(blocks, b"")
     records = Records(name, wanted)
     if _is_lines(first):
-        yield from _read_lines(name, chain([first], blocks), records)
+        yield from _read_lines(chain([first], blocks), records)
         return
     script = _SCRIPT.match(first)
     values = decode_document(b"".join([first[script.end() if script else 0 :], *blocks]))
@@ -58,15 +59,14 @@ def _is_lines(start: bytes) -> bool:
     return whole[0] or (2 * sum(whole) >= len(lines) and not lines[0].rstrip().endswith(b"["))
 
 
-def _read_lines(name: str, blocks: Iterator[bytes], records: Records) -> Iterator[Table]:
+def _read_lines(blocks: Iterator[bytes], records: Records) -> Iterator[Table]:
     before, layout = 0, None
     for block in blocks:
         if not before:
             layout = records.find_layout(islice(io.BytesIO(block), SAMPLE))
-        ends = positions(np.frombuffer(block, np.uint8), "\n")
-        if layout and (rows := layout.read_lines(block, ends)) is not None:
-            yield Table(name, rows.with_columns(pl.col("place") + before), "line")
-        else:
+        count = int(np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n"))) + 1
+        if not (layout and (table := layout.read_lines(block, before + 1, count))):
             records.add_lines(io.BytesIO(block), before + 1)
-            yield records.take("line")[0]
-        before += len(ends)
+            table = records.take("line")[0]
+        yield table
+        before += count

@@ -1,22 +1,20 @@
-"""JSON objects that are the rows of a table. polars reads them wherever they are well formed."""
+"""JSON objects that are the rows of a table."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from dataclasses import replace
+from operator import attrgetter
 
 import msgspec
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from burstline.sources.carried.names import carried_names, distinct
-from burstline.sources.carried.values import fields_of, series_of
-from burstline.sources.formats.columns import used_columns
-from burstline.sources.formats.json_values import MAX_DEPTH, has_half_emoji, too_deep
-from burstline.sources.platforms import adapt_table
+from burstline.sources.carried.values import fields_of, series_of, texts_of
+from burstline.sources.formats.choice import Seen
+from burstline.sources.formats.columns import plan_for
 from burstline.sources.platforms.found import Record, inside
-from burstline.sources.platforms.tables import links_in
-from burstline.sources.table import MARK, Wanted, match_columns, require_columns, unmapped
+from burstline.sources.table import MARK, Table, Wanted
 
 _LEVELS = 6  # how far into an object a dotted name reaches
 
@@ -24,89 +22,64 @@ _LEVELS = 6  # how far into an object a dotted name reaches
 class Layout:
     """Where a file's objects keep each of our columns, judging by a sample of them."""
 
-    def __init__(self, name: str, sample: list[Record], wanted: Wanted) -> None:
-        paths, self._wanted = paths_in(sample), wanted
-        self._adapter = adapt_table(list(paths), partial=True)
-        if self._adapter:
-            wanted = unmapped(wanted)
-        self._found = require_columns(name, list(paths), wanted)
-        if not self._adapter:  # a key that the sample lacks may still turn up later
-            taken = {path[0] for path in paths.values()}
-            late = ("id", "author", "lang", "url", "repost_of", "reply_to")
-            self._found = {ours: ours for ours in late if ours in wanted and ours not in taken} | self._found
-        names = [*self._found.values(), *(self._adapter.columns if self._adapter else ())]
-        self._paths = {name: paths.get(name) or tuple(name.split(".")) for name in names}
+    def __init__(self, name: str, sample: list[Record], wanted: Wanted, seen: Seen | None = None) -> None:
+        paths, self._name, self._wanted = paths_in(sample), name, wanted
 
-    def read_lines(self, block: bytes, ends: NDArray[np.intp]) -> pl.DataFrame | None:
-        """A row for each line, or None unless each line is a sound object with a field that we know."""
-        starts = np.concatenate([[0], ends + 1])
-        ends = np.append(ends, len(block))
-        long = ends - starts > 2 * MAX_DEPTH
-        if has_half_emoji(block) or any(
-            too_deep(block[a:b]) for a, b in zip(starts[long], ends[long], strict=True)
-        ):
-            return None  # polars garbles the one and cannot be trusted with the other
+        def values(column: str) -> pl.Series:
+            return texts_of([inside(record, *paths[column]) for record in sample])
+
+        self.plan = replace(plan_for(name, list(paths), wanted, values, seen, partial=True), carried={})
+        self._paths = {name: paths.get(name) or tuple(name.split(".")) for name in self.plan.post_columns}
+        keys = {path[0] for path in self._paths.values()}
+        self._keys = {f"f{number}": key for number, key in enumerate(keys)}
+
+    def read_lines(self, block: bytes, first: int, count: int) -> Table | None:
+        """A row for each line, or None unless each is a sound object with a field that we know."""
         try:
-            read = pl.read_ndjson(block, schema=_schema(self._paths.values()))
-        except pl.exceptions.PolarsError:
+            row = msgspec.defstruct(
+                "Row", [(f, object, None) for f in self._keys], rename=self._keys, gc=False
+            )
+            rows = msgspec.json.Decoder(row).decode_lines(block)  # it passes over other fields
+            records = msgspec.json.Decoder().decode_lines(block) if MARK in self._wanted else []
+        except (ValueError, RecursionError):
             return None
-        places = np.flatnonzero(ends > starts) + 1
-        if len(read) != len(places):
-            return None
-        columns = {name: _column(read, path) for name, path in self._paths.items()}
-        rows = pl.DataFrame(columns)
-        if (
-            all(column.has_nulls() for column in rows)
-            and rows.select(pl.all_horizontal(pl.all().is_null()).any()).item()
-        ):
-            return None
-        if self._has_rounded(block, rows):
-            return None
-        rows = self._ours(rows, pl.Series(places))
-        if MARK not in self._wanted:
-            return rows
-        try:  # polars has read every value as text
-            return rows.hstack(self._carried(msgspec.json.Decoder().decode_lines(block)))
-        except (ValueError, TypeError):
-            return None
-
-    def read_records(self, records: list[Record], places: list[int]) -> pl.DataFrame:
-        columns = {
-            name: [as_text(inside(record, *path)) for record in records] for name, path in self._paths.items()
-        }
-        rows = self._ours(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), pl.Series(places))
-        return rows.hstack(self._carried(records)) if MARK in self._wanted else rows
-
-    def _carried(self, records: list[Record]) -> list[pl.Series]:
-        """The objects within a platform's record are left out, since they hold other people's posts."""
-        adapter, used = self._adapter, used_columns(self._found, self._adapter)
-        found = list(fields_of(records, used, 0 if adapter else _LEVELS))
-        fields = dict(zip(distinct(name for name, _ in found), (values for _, values in found), strict=True))
-        names = carried_names(fields, used, self._wanted, adapter.counts if adapter else None)
-        return [series_of(fields[theirs]).alias(ours) for ours, theirs in names.items()]
-
-    def _has_rounded(self, block: bytes, rows: pl.DataFrame) -> bool:
-        """Whether an id is a float such as 1.28e18, which polars pads with zeros until it looks whole."""
-        keys = [
-            pl.escape_regex(self._paths[column.name][-1])
-            for column in rows.drop([self._found.get(ours, "") for ours in ("time", "text")], strict=False)
-            if (column.str.len_bytes() >= 16).any() and column.str.contains(r"^[0-9]{16}").any()
-        ]
-        pattern = rf'"(?:{"|".join(keys)})"\s*:\s*[0-9]+[.eE]'
-        return bool(keys) and pl.Series([block]).cast(pl.String).str.contains(pattern).item()
-
-    def _ours(self, theirs: pl.DataFrame, places: pl.Series) -> pl.DataFrame:
-        base = (
-            self._adapter.apply(theirs.with_columns(place=places))
-            if self._adapter
-            else places.to_frame("place")
+        frame = self._frame({key: list(map(attrgetter(field), rows)) for field, key in self._keys.items()})
+        strays = frame.select(pl.all_horizontal(pl.all().is_null()).any()).item()
+        return (
+            None
+            if strays or len(rows) != count
+            else self._table(frame, records, pl.Series(np.arange(count) + first))
         )
-        rows = base.with_columns(theirs[name].alias(ours) for ours, name in self._found.items())
-        return rows.with_columns(links_in(pl.col("links"))) if "links" in self._found else rows
 
+    def read_records(self, records: list[Record], places: list[int]) -> Table:
+        tops = {key: [record.get(key) for record in records] for key in self._keys.values()}
+        return self._table(self._frame(tops), records, pl.Series(places))
 
-def looks_like_post(record: Record, wanted: Wanted) -> bool:
-    return {"time", "text"} <= match_columns(paths_in([record]), wanted).keys()
+    def _frame(self, tops: dict[str, list[object]]) -> pl.DataFrame:
+        return pl.DataFrame(
+            {
+                name: texts_of([inside(value, *path) for value in tops[key]] if path else tops[key])
+                for name, (key, *path) in self._paths.items()
+            }
+        )
+
+    def _table(self, frame: pl.DataFrame, records: list[Record], places: pl.Series) -> Table:
+        """The objects within a platform's record are not carried, since they hold other people's posts."""
+        table, adapter, used = (
+            self.plan.table(self._name, frame, places, "line"),
+            self.plan.adapter,
+            self.plan.used,
+        )
+        if MARK in self._wanted:
+            found = list(fields_of(records, used, 0 if adapter else _LEVELS))
+            fields = dict(
+                zip(distinct(name for name, _ in found), (values for _, values in found), strict=True)
+            )
+            names = carried_names(fields, used, self._wanted, adapter.counts if adapter else None)
+            table.rows = table.rows.hstack(
+                [series_of(fields[theirs]).alias(ours) for ours, theirs in names.items()]
+            )
+        return table
 
 
 def paths_in(records: Iterable[Record]) -> dict[str, tuple[str, ...]]:
@@ -134,23 +107,3 @@ def _leaves(record: Record, above: tuple[str, ...]) -> Iterator[tuple[tuple[str,
             yield (*above, key), value
         elif len(above) < _LEVELS:
             yield from _leaves(value, (*above, key))
-
-
-def as_text(value: object) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    return msgspec.json.encode(value).decode()
-
-
-def _schema(paths: Iterable[tuple[str, ...]]) -> dict[str, Any]:
-    below: dict[str, list[tuple[str, ...]]] = {}
-    for path in paths:
-        below.setdefault(path[0], []).extend([path[1:]] if path[1:] else [])
-    return {key: pl.Struct(_schema(rest)) if rest else pl.String() for key, rest in below.items()}
-
-
-def _column(read: pl.DataFrame, path: tuple[str, ...]) -> pl.Series:
-    column = read[path[0]]
-    for key in path[1:]:
-        column = column.struct.unnest()[key]
-    return column if column.dtype == pl.String else pl.repeat(None, len(read), dtype=pl.String, eager=True)

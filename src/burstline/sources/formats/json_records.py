@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from operator import attrgetter
 from typing import Any
 
@@ -10,22 +11,16 @@ import polars as pl
 
 from burstline.errors import BurstlineError
 from burstline.sources.carried.names import is_wanted
-from burstline.sources.carried.values import series_of
-from burstline.sources.formats.json_flat import Layout, as_text, looks_like_post, paths_in
+from burstline.sources.carried.values import series_of, texts_of
+from burstline.sources.formats.choice import SAMPLE, Seen
+from burstline.sources.formats.columns import require_columns
+from burstline.sources.formats.json_flat import Layout, paths_in
+from burstline.sources.formats.json_pages import REPLIES, posts_in
 from burstline.sources.formats.json_values import Unreadable, decode
-from burstline.sources.platforms import Deletions, listed, recognise, unwrap
+from burstline.sources.platforms import Deletions, recognise, unwrap
 from burstline.sources.platforms.found import COUNTS, Platform, Post, Record, inside
-from burstline.sources.table import (
-    MARK,
-    POST_COLUMNS,
-    Table,
-    Wanted,
-    match_columns,
-    require_columns,
-    unmapped,
-)
+from burstline.sources.table import MARK, OWN_FIELDS, POST_COLUMNS, Table, Wanted, match_columns, unmapped
 
-SAMPLE = 1000  # records in which to look for the keys
 _UNEXPECTED = "fields of an unexpected kind"
 _NO_POST = "no post in it"
 _POST_FIELDS = [name for name in Post.__struct_fields__ if name not in COUNTS]
@@ -36,12 +31,13 @@ def read_frames(
     name: str = "The stream",
     wanted: Wanted = POST_COLUMNS,
     before: Deletions | None = None,
+    seen: Seen | None = None,
 ) -> tuple[Table, Deletions]:
     """The posts and deletions in a stream's frames. The table counts bad frames as skipped.
 
     `before` is what the last call gave, since a notice can bear on the frames that follow it.
     """
-    records = Records(name, wanted, before)
+    records = Records(name, wanted, before, seen)
     records.add_lines(frames, 1)
     records.skip_strays()
     return records.take("frame")
@@ -50,7 +46,10 @@ def read_frames(
 class Records:
     """Gathers the posts in records, until they are taken as a table."""
 
-    def __init__(self, name: str, wanted: Wanted, before: Deletions | None = None) -> None:
+    def __init__(
+        self, name: str, wanted: Wanted, before: Deletions | None = None, seen: Seen | None = None
+    ) -> None:
+        self._seen = seen
         self._layout: Layout | None = None
         self._platform: Platform[Any] | None = None  # of the last record that one claimed
         self._name, self._wanted, self._chosen = name, wanted, unmapped(wanted)
@@ -73,7 +72,7 @@ class Records:
         sample = []
         for record in map(decode, lines):
             if isinstance(record, dict):
-                if recognise(record) or self._held(record):
+                if recognise(record) or self._held(record) or any(record.get(key) == [] for key in REPLIES):
                     return None
                 sample.append(record)
         try:
@@ -113,11 +112,8 @@ class Records:
             elif (held := self._held(value)) is not None:
                 self.add(held, place, wrapper or value)
             else:
-                self._flat.append(
-                    value | {key: wrapper[key] for key in self._outer_keys(value, wrapper)}
-                    if wrapper
-                    else value
-                )
+                outer = {key: wrapper[key] for key in self._outer_keys(value, wrapper)} if wrapper else {}
+                self._flat.append(value | outer if outer else value)
                 self._flat_places.append(place)
         except (ValueError, TypeError, RecursionError):
             self._skipped[_UNEXPECTED].append(place)
@@ -128,8 +124,7 @@ class Records:
                 return held
         except (TypeError, RecursionError):
             return [Unreadable(_UNEXPECTED)]
-        held = listed(record)
-        return None if held is None or looks_like_post(record, self._wanted) else held
+        return posts_in(record, self._wanted)
 
     def _outer_keys(self, record: Record, wrapper: Record) -> set[str]:
         """The wrapper's keys at which the user's dotted paths start."""
@@ -156,29 +151,29 @@ class Records:
     def skip_strays(self) -> None:
         """Count objects that no platform claims as skipped, if they have no time and text of their own."""
         if self._flat and not self._layout:
-            try:
-                self._layout = Layout(self._name, self._flat[:SAMPLE], self._wanted)
-            except BurstlineError:
+            with suppress(BurstlineError):
+                self._layout = Layout(self._name, self._flat[:SAMPLE], self._wanted, self._seen)
+            if not self._layout or (self._platform and self._layout.plan.guessed):
                 self._skipped[_NO_POST] += self._flat_places
-                self._flat, self._flat_places = [], []
+                self._flat, self._flat_places, self._layout = [], [], None
 
     def take(self, unit: str) -> tuple[Table, Deletions]:
         if self._platform:
             self.skip_strays()
         rows = self._claimed_rows()
+        table = Table(self._name, rows, chosen=OWN_FIELDS if len(rows) else "")
         if self._flat:
             self._layout = self._layout or Layout(self._name, self._flat[:SAMPLE], self._wanted)
-            flat = self._layout.read_records(self._flat, self._flat_places)
-            rows = pl.concat([rows, flat], how="diagonal_relaxed").sort("place") if len(rows) else flat
-        skipped = {reason: pl.Series(places) for reason, places in self._skipped.items()}
-        taken = Table(self._name, rows, unit, skipped, gone=self._gone), self._gone
+            table = self._layout.read_records(self._flat, self._flat_places)
+            if len(rows):
+                table.rows = pl.concat([rows, table.rows], how="diagonal_relaxed").sort("place")
+        table.skipped = {reason: pl.Series(places) for reason, places in self._skipped.items()}
+        table.unit, table.gone = unit, self._gone
         self._clear()
-        return taken
+        return table, table.gone
 
     def _claimed_rows(self) -> pl.DataFrame:
-        columns: dict[str, list[Any]] = {
-            name: list(map(attrgetter(name), self._posts)) for name in _POST_FIELDS
-        }
+        columns: dict[str, Any] = {name: list(map(attrgetter(name), self._posts)) for name in _POST_FIELDS}
         if not any(columns["author_id"]):
             del columns["author_id"]
         columns |= self._chosen_values()
@@ -197,7 +192,7 @@ class Records:
                 if counts.count() and not counts.dtype.is_nested():
                     yield counts.cast(pl.Int64, strict=False).alias(MARK + name)
 
-    def _chosen_values(self) -> dict[str, list[str | None]]:
+    def _chosen_values(self) -> dict[str, pl.Series]:
         if self._origins and not self._chosen_paths:
             paths = paths_in(record for record, _ in self._origins[:SAMPLE])
             if len(match_columns(paths, self._chosen)) < len(self._chosen):
@@ -205,9 +200,6 @@ class Records:
             found = require_columns(self._name, list(paths), self._chosen)
             self._chosen_paths = {ours: paths[theirs] for ours, theirs in found.items()}
         return {
-            ours: [
-                as_text(inside(record if path[0] in record else wrapper, *path))
-                for record, wrapper in self._origins
-            ]
+            ours: texts_of([inside(own if path[0] in own else outer, *path) for own, outer in self._origins])
             for ours, path in self._chosen_paths.items()
         }

@@ -3,27 +3,25 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
-from burstline.sources.platforms import LISTS
+from burstline.sources.formats.json_pages import LISTS
+from burstline.sources.table import whole_characters
 
-MAX_DEPTH = 500
 BROKEN = "broken JSON"
-TOO_DEEP = f"JSON nested more than {MAX_DEPTH} deep"
+TOO_DEEP = "JSON nested more than 500 deep"
 
-_SURROGATES = re.compile(
-    rb"(\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
-)
+_BYTE = re.compile(r"(\\\\)|\\x([0-9a-fA-F]{2})")  # no JSON, but Telegram Desktop wrote it
+_CHAT = re.compile(r'\{(?=(?:\s*"\w+": ?(?:"(?:[^"\\]|\\.)*"|[\w-]+),)*\s*"messages": ?\[)')
 _LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)  # NaN, and raw tabs in strings
 _LIST = re.compile(rf'"({"|".join(LISTS)})"\s*:\s*\[')
 _GAP = re.compile(r"[\s,;\[\]]*")
 _OBJECT = re.compile(r'\{\s*"')
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _MAX_REPAIRS = 1000  # each costs a pass over the document
 
 
@@ -36,45 +34,14 @@ class Unreadable:
 
 def decode(raw: bytes) -> Any:
     """One value, or an `Unreadable`."""
-    if too_deep(raw):
-        return Unreadable(TOO_DEEP)
     try:
         return msgspec.json.decode(raw)
-    except (ValueError, RecursionError):
-        pass
-    try:
-        return _LENIENT.decode(_mended(raw).rstrip().removesuffix(","))
-    except (ValueError, RecursionError):
-        return Unreadable(BROKEN)
-
-
-def positions(codes: NDArray[np.uint8], character: str) -> NDArray[np.intp]:
-    """Where the character is. Slices that fit the processor's cache are searched much faster."""
-    step = 1 << 18
-    starts = range(0, len(codes) + 1, step)
-    return np.concatenate([np.flatnonzero(codes[at : at + step] == ord(character)) + at for at in starts])
-
-
-def has_half_emoji(raw: bytes) -> bool:
-    """Whether any escaped surrogate lacks its partner. An escaped backslash can raise a false alarm."""
-    if b"\\" not in raw:
-        return False
-    codes = np.frombuffer(raw, np.uint8)
-    at = positions(codes[:-3], "\\")
-    at = at[(codes[at + 1] == ord("u")) & (codes[at + 2] | 0x20 == ord("d"))]
-    digit = codes[at + 3] | 0x20  # in lower case
-    low = digit >= ord("c")
-    return not np.array_equal(at[~low & (digit >= ord("8"))] + 6, at[low])
-
-
-def too_deep(raw: bytes) -> bool:
-    if len(raw) <= MAX_DEPTH or raw.count(b"[") + raw.count(b"{") <= MAX_DEPTH:
-        return False
-    bare = raw.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
-    marks = np.frombuffer(bare, np.uint8)
-    quoted = np.logical_xor.accumulate(marks == ord('"'))
-    brackets = marks[~quoted & (marks != ord('"'))] | 0x20  # square ones become curly
-    return bool(np.cumsum(np.where(brackets == ord("{"), 1, -1)).max(initial=0) > MAX_DEPTH)
+    except RecursionError:
+        return Unreadable(TOO_DEEP)
+    except ValueError:
+        text = _mended(raw).strip().removesuffix(",")
+    value, end = _value_at(text, 0) or (None, -1)
+    return value if end == len(text) else Unreadable(BROKEN)
 
 
 def decode_document(raw: bytes) -> list[Any]:
@@ -83,17 +50,21 @@ def decode_document(raw: bytes) -> list[Any]:
     if not isinstance(whole, Unreadable):
         return whole if isinstance(whole, list) else [whole]
     text = _mended(raw)
-    if (
-        (page := _LIST.search(text))
-        and text.lstrip().startswith("{")
-        and _value_at(text, text.index("{")) is None
-    ):
-        head = decode(text[: page.end()].encode() + b"]}")
-        if isinstance(head, dict):
+    # Each chat of an account is read by itself, so that damage stays within it.
+    starts = [chat.start() for chat in _CHAT.finditer(text)]
+    pages = [text[start:end] for start, end in pairwise([*(starts or [0]), len(text)])]
+    return [value for page in pages for value in _page(page, alone=bool(starts))] or [whole]
+
+
+def _page(text: str, alone: bool) -> list[Any]:
+    if text.lstrip().startswith("{") and (page := _LIST.search(text)):
+        if (whole := _value_at(text, text.index("{"))) and alone:
+            return [whole[0]]
+        if not whole and isinstance(head := decode(text[: page.end()].encode() + b"]}"), dict):
             items = list(_salvage(text, page.end(), within_page=True))
             head[page[1]] = [item for item in items if not isinstance(item, Unreadable)]
             return [head, *(item for item in items if isinstance(item, Unreadable))]
-    return list(_salvage(text, 0, within_page=False)) or [whole]
+    return list(_salvage(text, 0, within_page=False))
 
 
 def _salvage(text: str, at: int, within_page: bool) -> Iterator[Any]:
@@ -120,12 +91,11 @@ def _salvage(text: str, at: int, within_page: bool) -> Iterator[Any]:
 
 
 def _value_at(text: str, at: int) -> tuple[Any, int] | None:
-    try:
-        return _LENIENT.raw_decode(text, at)
-    except (ValueError, RecursionError):
-        return None
+    with suppress(ValueError, RecursionError):
+        value, end = _LENIENT.raw_decode(text, at)
+        return json.loads(whole_characters(json.dumps(value, ensure_ascii=False))), end
+    return None
 
 
 def _mended(raw: bytes) -> str:
-    """With any half of an emoji replaced, since UTF-8 cannot hold one."""
-    return _SURROGATES.sub(lambda match: match[1] or rb"\ufffd", raw).decode(errors="replace")
+    return _BYTE.sub(lambda match: match[1] or rf"\u00{match[2]}", raw.decode(errors="replace"))

@@ -8,45 +8,50 @@ from typing import TYPE_CHECKING, Literal
 import polars as pl
 
 from burstline.errors import BurstlineError
-from burstline.posts import DAY, SECOND
-from burstline.sources.carried.names import distinct
-from burstline.sources.formats.columns import HEADER_WITHIN, is_header, plan_for
+from burstline.sources.formats.columns import names_posts, plan_for
+from burstline.sources.formats.headers import HEADER_WITHIN, as_typed, find_header, named_header
 from burstline.sources.table import NoPostsError, Table, Wanted, quoted
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
-_UNIX_DAY = 25_569  # 1970-01-01, as spreadsheets count days
+_SWAPPED = (
+    "{}: some dates are text, and those that are date cells all have a day up to 12. A spreadsheet "
+    "has probably swapped their day and month. Import the original again, with the dates as text."
+)
 
 
 def read_workbook(name: str, data: bytes, wanted: Wanted) -> Iterator[Table]:
     """Every sheet that has a time and a text column."""
-    from burstline.sources.formats.delimited import as_typed
-
     with _opened(name, data) as book:
         sheets = {title: _cells(book, title, 0, "string").fill_null("") for title in book.sheet_names}
     sheets = {title: cells for title, cells in sheets.items() if len(cells)}
     if not sheets:
         raise NoPostsError(f"{name} is empty. Give a file that holds posts.")
-    headers = {
-        title: row for title, cells in sheets.items() if (row := _header_row(cells, wanted)) is not None
-    }
-    # Without any header, the first sheet's first row serves to say what is missing.
-    for title, row in (headers or {next(iter(sheets)): 0}).items():
-        names, body = distinct(sheets[title].row(row)), sheets[title][row + 1 :]
-        plan = plan_for(name, names, wanted)
-        frame = body.select(
-            pl.nth(names.index(column)).replace("", None).alias(column) for column in plan.columns
-        )
-        rows = as_typed(plan.apply(frame, pl.int_range(row + 2, row + 2 + len(body), eager=True)))
+    tops = {title: list(map(list, cells.head(HEADER_WITHIN).iter_rows())) for title, cells in sheets.items()}
+    headers = {title: named_header(rows, wanted) or find_header(rows) for title, rows in tops.items()}
+    titles = [title for title, (_, names) in headers.items() if names_posts(names, wanted)]
+    for title in titles or [max(sheets, key=lambda title: len(sheets[title]))]:
+        above, names = headers[title]
+        # A time of day comes with the date of day zero.
+        body = sheets[title][above:].select(pl.all().str.replace(r"^1899-12-3[01] ", "").replace("", None))
+        columns = dict(zip(names, body, strict=False))
+        plan = plan_for(name, names, wanted, columns.__getitem__)
+        frame = pl.DataFrame({column: columns[column] for column in plan.columns})
+        label = name if len(titles) < 2 else f"{name}, sheet {quoted(title)}"
+        table = plan.table(label, frame, pl.int_range(above + 1, above + 1 + len(body), eager=True))
+        table.rows = as_typed(table.rows)
         if plan.carried:
             with _opened(name, data) as book:
-                typed = _cells(book, title, row + 1, None)
-            rows = rows.with_columns(
+                typed = _cells(book, title, above, None)
+            table.rows = table.rows.with_columns(
                 _whole(typed[:, names.index(theirs)]).alias(ours) for ours, theirs in plan.carried.items()
             )
-        dates = [_dates(pl.col(ours)) for ours in ("time", "day") if rows.schema.get(ours) == pl.String]
-        yield Table(name if len(headers) == 1 else f"{name}, sheet {quoted(title)}", rows.with_columns(dates))
+        dates = table.rows["day" if "day" in table.rows else "time"]
+        days = dates.str.extract(r"^\d{4}-\d\d-(\d\d)").drop_nulls()
+        if len(days) and (days <= "12").all() and dates.str.contains(r"^\d\d?[-/.]\d\d?[-/.]\d").any():
+            table.notes.append(_SWAPPED.format(label))
+        yield table
 
 
 @contextmanager
@@ -72,16 +77,3 @@ def _whole(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_float() and ((cells % 1 == 0) & (cells.abs() < 10**15)).all():
         return cells.cast(pl.Int64)
     return cells
-
-
-def _header_row(cells: pl.DataFrame, wanted: Wanted) -> int | None:
-    rows = enumerate(cells.head(HEADER_WITHIN).iter_rows())
-    return next((number for number, row in rows if is_header(list(row), wanted)), None)
-
-
-def _dates(cells: pl.Expr) -> pl.Expr:
-    """A date that lost its format is a number of days. A time of day comes with the date of day zero."""
-    days = cells.str.extract(r"^(\d{5}(?:\.\d+)?)$").cast(pl.Float64, strict=False)
-    seconds = ((days - _UNIX_DAY) * (DAY // SECOND)).round().cast(pl.Int64)
-    serial = (seconds * SECOND).cast(pl.Datetime("us")).dt.to_string("%F %T")
-    return serial.fill_null(cells.str.replace(r"^1899-12-3[01] ", ""))

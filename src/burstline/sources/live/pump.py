@@ -19,6 +19,7 @@ from burstline.sources.cleaning.identity import with_ids
 from burstline.sources.cleaning.narrow import Narrowing
 from burstline.sources.cleaning.notices import edits_in
 from burstline.sources.cleaning.times import DateOrder
+from burstline.sources.formats.choice import Seen
 from burstline.sources.formats.json_records import read_frames
 from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival
 from burstline.sources.platforms import Deletions
@@ -107,6 +108,7 @@ class FrameReader:
         self._narrowing, self._order = Narrowing(options), DateOrder(options.date_order)
         self._account = Account(name, "frame", options.strict)
         self._notices = Deletions()
+        self._seen: Seen = {}
         self._said: set[str] = set()
         self._frames = self._posts = self._unreadable = self._unwanted = 0
         self._quiet_until = 0.0
@@ -115,7 +117,7 @@ class FrameReader:
         if not frames:
             return NO_POSTS, Deletions()
         wanted = {**wanted_columns(self._options), MARK: []}
-        table, deletions = read_frames(frames, self._name, wanted, self._notices)
+        table, deletions = read_frames(frames, self._name, wanted, self._notices, self._seen)
         self._notices = deletions
         table.rows = table.rows.with_columns(pl.col("place") + self._frames)
         table.skipped = {reason: places + self._frames for reason, places in table.skipped.items()}

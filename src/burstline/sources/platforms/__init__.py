@@ -6,10 +6,7 @@ from burstline.sources.platforms import bluesky, mastodon, telegram, x_notices, 
 from burstline.sources.platforms.found import Deletions, Platform, Record, inside
 from burstline.sources.platforms.tables import Adapter, adapt_table
 
-__all__ = ["LISTS", "Adapter", "Deletions", "adapt_table", "listed", "recognise", "unwrap"]
-
-LISTS = ("data", "posts", "tweets", "statuses", "feed", "messages", "results", "items", "records", "children")
-"""Where pages keep their posts."""
+__all__ = ["Adapter", "Deletions", "adapt_table", "recognise", "unwrap"]
 
 _PLATFORMS: list[Platform[Any]] = [
     telegram.PLATFORM,
@@ -41,12 +38,3 @@ def unwrap(record: Record) -> list[Any] | None:
         if "source_platform" in record or len(record) == 1:  # Zeeschuimer, or a lone answer
             return [data]
     return None
-
-
-def listed(record: Record) -> list[Any] | None:
-    """What a page of no known platform holds, or nothing for an error line. A post may look like either."""
-    for key in LISTS:
-        held = record.get(key)
-        if isinstance(held, list) and (isinstance(held[0], dict) if held else len(record) < 4):
-            return held
-    return [] if record.get("errors") or record.get("error") else None

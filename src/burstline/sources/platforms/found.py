@@ -14,6 +14,7 @@ Record: TypeAlias = dict[str, Any]
 T = TypeVar("T")
 
 OLD_POST = "an old post that was sent as new"  # a reason to skip a record, and no fault of the input
+REMOVED = ["[deleted]", "[removed]", "[deleted by user]", "[ Removed by moderator ]", "[ Removed by Reddit ]"]
 COUNTS = ("likes", "reposts", "replies")
 
 
@@ -102,6 +103,23 @@ _ENTITY = re.compile("|".join(_ENTITIES))
 def unescaped(text: str) -> str:
     """Only what the platforms escape: a full HTML decoder would spoil the "&copy=1" of a link."""
     return _ENTITY.sub(lambda match: _ENTITIES[match[0]], text) if "&" in text else text
+
+
+def html_text(html: str, quotes: bool = False) -> tuple[str, str]:
+    """The text and its links. Spans get no break, since a link is split over several."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    page = LexborHTMLParser(html)
+    for node in reversed(page.css("script, style" + ", .quote-inline" * quotes)):
+        node.decompose()
+    links = [node.attributes.get("href") or "" for node in page.css("a") if node.text()[:1] not in ("@", "#")]
+    for node in page.css("br, li"):
+        node.insert_after("\n")
+    for node in page.css("p, blockquote, pre, h1, h2, h3, h4, h5, h6, div"):
+        if isinstance(before := node.prev and node.prev.text_content, str) and before[-1:].strip():
+            node.insert_before("\n\n")
+        node.insert_after("\n\n")
+    return page.text().strip(), " ".join(links)
 
 
 def inside(record: object, *keys: str) -> Any:

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, iso_time
+from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, html_text, iso_time
 
 
 class _Account(Fields):
@@ -46,7 +46,7 @@ def _read(status: _Status, gone: Deletions) -> Post | bool:
     original = status.reblog or status
     if not status.uri or original.content is None:
         return False
-    text, links = _plain(original.content, original.quote is not None)
+    text, links = html_text(original.content, original.quote is not None)
     return Post(
         status.uri,
         status.created_at,
@@ -70,21 +70,6 @@ def _address(account: _Account) -> str | None:
     if account.acct and "@" not in account.acct and account.url:
         return f"{account.acct}@{account.url.partition('//')[2].partition('/')[0]}"
     return account.acct or account.url
-
-
-def _plain(html: str, quotes: bool) -> tuple[str, str]:
-    """The text and its links. Spans get no break, since a link is split over several."""
-    from selectolax.lexbor import LexborHTMLParser
-
-    page = LexborHTMLParser(html)
-    for node in reversed(page.css("script, style" + ", .quote-inline" * quotes)):
-        node.decompose()
-    links = [node.attributes.get("href") or "" for node in page.css("a") if node.text()[:1] not in ("@", "#")]
-    for node in page.css("br, li"):
-        node.insert_after("\n")
-    for node in page.css("p, blockquote, pre, h1, h2, h3, h4, h5, h6, div"):
-        node.insert_after("\n\n")
-    return page.text().strip(), " ".join(links)
 
 
 def _claims(record: Record) -> bool:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import polars as pl
 
-from burstline.sources.platforms.found import ENTITIES
+from burstline.sources.platforms.found import ENTITIES, REMOVED
 from burstline.sources.platforms.x_v1 import EPOCH
 
 Column: TypeAlias = Callable[..., pl.Expr]
@@ -39,7 +39,7 @@ def adapt_table(columns: list[str], *, partial: bool = False) -> Adapter | None:
 
     for marks, mapping in _TOOLS:
         if all(spelt.keys() & mark.lower().split("|") for mark in marks.split()):
-            ours = mapping(column)
+            ours = {"edited": pl.lit(0, pl.Int64)} | mapping(column)  # a platform's id proves one post
             ours["text"] = ours["text"].fill_null("")
             return Adapter(list(used), ours, _REDDIT_COUNTS if mapping is _reddit else _COUNTS)
     return None
@@ -172,7 +172,7 @@ def _twitwi_bluesky(column: Column) -> dict[str, pl.Expr]:
 
 def _reddit(column: Column) -> dict[str, pl.Expr]:
     def kept(*names: str) -> pl.Expr:
-        return column(*names).replace(["[deleted]", "[removed]", "[deleted by user]"], None)
+        return column(*names).str.replace(r"^\[ Removed by .*\]$", "[removed]").replace(REMOVED, None)
 
     # Comments and submissions are numbered apart, so an id needs Reddit's prefix to be unique.
     comment = column("title").is_null()
@@ -181,9 +181,9 @@ def _reddit(column: Column) -> dict[str, pl.Expr]:
     thread = column("link_id").str.strip_prefix("t3_")
     built = pl.when(comment).then(thread + "/_/" + bare).otherwise(bare)
     link = column("url")
-    text = pl.concat_str(kept("title"), kept("selftext", "body"), separator="\n\n", ignore_nulls=True)
+    text = pl.concat_str(kept("title"), kept("selftext", "body", "text"), separator="\n\n", ignore_nulls=True)
     # Reddit has no notices. A later copy says that the post has gone, and is its last version.
-    gone = column("selftext", "body").is_not_null() & kept("selftext", "body").is_null()
+    gone = column("selftext", "body", "text").is_not_null() & kept("selftext", "body", "text").is_null()
     edited = column("edited").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).fill_null(0)
     return {
         "id": pl.when(comment).then("t1_" + bare).otherwise("t3_" + bare),

@@ -1,5 +1,7 @@
 """Telegram Desktop's export, of one chat or of a whole account."""
 
+from collections.abc import Iterator
+
 from burstline.sources.platforms.found import Deletions, Fields, Platform, Post, Record, inside, objects
 
 
@@ -26,6 +28,7 @@ class _Message(Fields, rename={"sender": "from", "chat": "exported_chat"}):
     from_id: str | int | None = None
     reply_to_message_id: int | None = None
     text: str | list[str | _Piece] = ""
+    rich_message: object = None
     reactions: object = None
 
 
@@ -34,6 +37,8 @@ def _read(message: _Message, _: Deletions) -> Post | bool:
         return True
     written = [message.text] if isinstance(message.text, str) else message.text
     pieces = [_Piece(text=piece) if isinstance(piece, str) else piece for piece in written]
+    if rich := list(_rich(message.rich_message)):
+        pieces = rich
     chat = message.chat.id or message.chat.name
     linkable = message.chat.id and message.chat.type.endswith(("channel", "supergroup"))
     # Names are not unique, so the id goes with them.
@@ -43,13 +48,28 @@ def _read(message: _Message, _: Deletions) -> Post | bool:
         f"{chat}/{message.id}",  # each chat counts its messages from 1
         str(message.date_unixtime) if message.date_unixtime else message.date,
         author or message.sender or (str(message.from_id) if message.from_id else None),
-        "".join(piece.text for piece in pieces),
+        "".join(piece.text for piece in pieces).strip("\n" if rich else ""),
         url=f"https://t.me/c/{chat}/{message.id}" if linkable else None,
         reply_to=f"{chat}/{message.reply_to_message_id}" if message.reply_to_message_id else None,
         links=" ".join(piece.href or piece.text for piece in pieces if piece.type in ("link", "text_link")),
         edited=int(message.edited_unixtime or 0),
         likes=sum(reactions) if reactions else None,
     )
+
+
+def _rich(node: object, key: str = "", kind: str = "") -> Iterator[_Piece]:
+    """A tree of blocks. A `text` runs on, and anything else that holds one ends its line."""
+    if isinstance(node, str) and key in ("text", "href"):
+        yield _Piece(kind, node) if key == "text" else _Piece("text_link", href=node)
+    elif isinstance(node, list):
+        for item in node:
+            yield from _rich(item, key)
+    elif isinstance(node, dict) and key != "old_text":
+        kind = "link" if "link" in (kind, node.get("type")) else ""
+        pieces = [piece for name, value in node.items() for piece in _rich(value, name, kind)]
+        yield from pieces
+        if pieces and key != "text" and pieces[-1].text != "\n":
+            yield _Piece(text="\n")
 
 
 def unwrap(record: Record) -> list[Record] | None:
