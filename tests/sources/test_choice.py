@@ -53,6 +53,10 @@ TABLES = {
     "a profile": PLAIN | {"description": [f"I am {name}, and I live here" for name in WHO]},
     "local clock": WHAT | {"time": spelt("%F %T", -7), "created": UNIX},
     "time of scraping": WHAT | {"time": spelt("%F %T"), "scraped_at": [UNIX[-1] + 900] * 4},
+    "a clock named UTC": WHAT | {"date": spelt("%F %T", 2), "date_utc": spelt("%F %T")},
+    "a clock beside the date": WHAT | {"date": DAYS, "heure": CLOCKS},
+    "a name": {"time": ISO, "name": WHO, "text": TEXTS},
+    "replies to a title": WHEN | {"title": ["Town news today"] * 4, "reply": TEXTS},
     "date and hour": WHAT | {"date": DAYS, "hour": CLOCKS},
     "offset": WHAT | {"day": DAYS, "time": spelt("%I:%M %p", 2), "tz": ["+02:00"] * 4},
     "region": WHAT | {"time": spelt("%F %T", 9), "Time Zone": ["Asia/Tokyo"] * 4},
@@ -173,6 +177,7 @@ def test_the_tables_of_r(tmp_path, gap):
         ("<f0><U+009F><U+0094><U+00A5> <ed><U+00A0><U+00BD><ed><U+00B4><U+00A5>", "🔥 🔥"),
         ("<p>Fire &amp; <b>smoke</b></p><p>Run</p>", "Fire & smoke\n\nRun"),
         ("It&#39;s late<br>Go<p>Now", "It's late\nGo\n\nNow"),
+        (repr("It's a café".encode()), "It's a café"),
         ("Itâ€™s the cafÃ©", "It’s the café"),
         *(
             (text, text)

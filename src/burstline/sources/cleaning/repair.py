@@ -1,6 +1,8 @@
 """Texts that a tool spoilt on their way into a table. Each is judged alone, so batches agree."""
 
+import ast
 import re
+from contextlib import suppress
 
 import polars as pl
 
@@ -13,7 +15,8 @@ _R_ESCAPES = re.compile(r"(?:<(?:U\+(?:000[0-9A-F])?[0-9A-F]{4}|[89a-f][0-9a-f])
 # A post about HTML stays as it is. One in HTML has only a text's tags, and closes one or breaks a line.
 _TAG = r"</?(?:p|br|wbr|a|span|div|[bisu]|em|strong|del|[uo]l|li|blockquote|code|pre|img|h\d)(?:\s[^<>]*|/)?>"
 _MARKUP = r"""</(?:p|div|span)>|<a\s[^<>]*href=["']?(?:http|/).*</a>|\S<(?:br ?/?|p)>|<br ?/>"""
-_SPOILT = re.compile(f"{_GARBLED}|{_R_ESCAPES.pattern}|{_MARKUP}")
+_BYTES = r"""^b(?:'(?:[^'\\]|\\[xnrt'\\])*'|"(?:[^"\\]|\\[xnrt\\])*")$"""  # as Python prints them
+_SPOILT = re.compile(f"{_BYTES}|{_GARBLED}|{_R_ESCAPES.pattern}|{_MARKUP}")
 
 
 def repaired(texts: pl.Series) -> pl.Series:
@@ -21,14 +24,17 @@ def repaired(texts: pl.Series) -> pl.Series:
         return texts
     if len(texts) <= FEW:
         places = [at for at, text in enumerate(texts.to_list()) if text and _SPOILT.search(text)]
-    else:  # two bytes are found many times sooner than the pattern
+    else:  # a few bytes are found many times sooner than the pattern
         raw = texts.cast(pl.Binary).bin
-        some = (raw.contains(b"<") | raw.contains(b"\xc3")).arg_true()
+        some = (raw.contains(b"<") | raw.contains(b"\xc3") | raw.starts_with(b"b")).arg_true()
         places = some.filter(texts[some].str.contains(_SPOILT.pattern)).to_list() if len(some) else []
     return texts.clone().scatter(places, [*map(_meant, texts[places])]) if places else texts
 
 
 def _meant(text: str) -> str:
+    if re.match(_BYTES, text):
+        with suppress(ValueError, SyntaxError):
+            text = ast.literal_eval(text).decode()
     text = _R_ESCAPES.sub(_from_r, text)
     if re.search(_MARKUP, text) and "<" not in re.sub(_TAG + "|<3", "", text):
         text = html_text(text)[0]

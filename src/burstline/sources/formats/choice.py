@@ -25,7 +25,9 @@ _WORDS = {
     "author": r"\b(author|user|sender|from|owner|uploader|poster|creator|commenter|screen|nick)"
     r"( ?(meta|user|screen|display|nick|unique|name|id|handle))*$",
 }
-_OTHERS = r"\b(parent|quoted?|retweet(ed)?|repl(y|ied)|to|fwd|forward(ed)?|mention(ed|s)?|last|count|num)\b"
+_OTHERS = (
+    r"\b(parent|quoted?|retweet(ed)?|repl(y|ied)(?= )|to|fwd|forward(ed)?|mention(ed|s)?|last|count|num)\b"
+)
 _FOREIGN = _OTHERS + (
     r"|\b(user|author|account|page|profile|channel|link|image|alt|zone|birth"
     r"|(updat|edit|modif|delet|scrap|crawl|collect|retriev|fetch|download|export|join)[a-z]*)\b"
@@ -102,10 +104,13 @@ class Chooser:
             dated = self.like("time")[:1]
         if not dated:
             return {"time": usual[:1]}
-        time = max((name for name in dated if self._agree(dated[0], name)), key=lambda n: self._clock(n)[0])
+        same = [name for name in dated if self._agree(dated[0], name)]
+        time = max(same, key=lambda name: (self._clock(name)[0], _says(name, r"\butc\b")))
         kind, found = self._clock(time)[0], {"time": self._completed([time], dated)}
+        if kind == _LOCAL and time != dated[0] and _says(time, r"\butc\b"):
+            return found | {"utc": [time]}
         if kind == _DAY:
-            beside = self._names[self._names.index(time) + 1 :][: time not in every]
+            beside = [n for n in self._names[self._names.index(time) :][:2] if not _says(n, "dur|length")]
             if clocks := [name for name in every + beside if self._clock(name)[0] == _CLOCK]:
                 found = {"time": clocks[:1], "day": [time]}
         zones = [name for name in named(self._names, "zone") if self._share(name, ZONE) > 0.5]
@@ -128,6 +133,8 @@ class Chooser:
         text = self._completed(text, bodies)
         if not any(looks[name].filled for name in text + titles):
             text += self.like("text")[:1]
+        elif not text and looks[titles[0]].varied <= 0.6:
+            text = [n for n in self.like("text")[:1] if looks[titles[0]].repeats_beside(self._look(n))]
         if not text or not titles:
             return {"text": text or titles}
         body = max(text, key=lambda name: self._look(name).filled)
@@ -140,7 +147,8 @@ class Chooser:
         found = sorted(named(self._names, "author"), key=lambda name: bare(name) == "account")
         usual = named(found, "author", usual=True)
         found = [name for name in found if name in usual or not self._share(name, "^https?:|^(true|false)$")]
-        return [name for name in found if bare(name) != "account"][:4] or found
+        bare_name = [name for name in named(self._names, "name") if self._look(name).varied > 0.3]
+        return [name for name in found if bare(name) != "account"][:4] or found or bare_name
 
     def _id(self, text: str) -> list[str]:
         found = [name for name in named(self._names, "id") if not (_says(text, "comment") and "post" in name)]
@@ -173,7 +181,8 @@ class Chooser:
 
     def _beats(self, other: str, name: str, usual: list[str]) -> bool:
         rival, look = self._look(other), self._look(name)
-        uncut = other in usual and look.cut > 2 * rival.cut + 0.02 and rival.length > look.length
+        whole = other in usual or _says(other, r"\b(original|raw|long)\b")
+        uncut = whole and look.cut > 2 * rival.cut + 0.02 and rival.length > look.length
         return rival.prose >= 0.5 and (uncut or 0 <= look.prose < 0.2 or look.repeats_beside(rival))
 
     def _completed(self, chosen: list[str], others: list[str]) -> list[str]:

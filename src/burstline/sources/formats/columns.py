@@ -52,6 +52,8 @@ class Plan:
     def table(self, name: str, frame: pl.DataFrame, places: pl.Series, unit: str = "row") -> Table:
         columns = self.adapter.apply(frame.with_columns(place=places)).to_dict() if self.adapter else {}
         columns |= {ours: _first([frame[name] for name in theirs]) for ours, theirs in self.found.items()}
+        if columns.pop("utc", None) is not None:  # as the time column's name says
+            columns["zone"] = pl.repeat("UTC", len(frame), eager=True)
         if "title" in columns:
             columns["text"] = _titled(as_text(columns.pop("title")), as_text(columns["text"]))
         if self.repairs:
@@ -99,7 +101,9 @@ def plan_for(
     used = {theirs[0] for ours, theirs in shown.items() if theirs and ours not in ("day", "zone", CHOSEN)}
     used |= {*late, *(adapter.columns if adapter else ())}
     found = found | {ours: [*found.get(ours, ()), ours] for ours in _LATE if ours in late - given.keys()}
-    parts = {ours: {quoted(n): 0 for part in _SHOWN[ours] for n in shown.get(part, ())} for ours in _SHOWN}
+    parts = {
+        ours: {repr(n[-80:]): 0 for part in _SHOWN[ours] for n in shown.get(part, ())} for ours in _SHOWN
+    }
     chosen = ", ".join(f"{ours} {' + '.join(theirs) or 'none'}" for ours, theirs in parts.items())
     carried = carried_names(names, used, wanted, adapter.counts if adapter else None)
     return Plan(found, adapter, used, carried, chosen, guessed, not adapter and not SCHEMA.keys() <= {*fit})
