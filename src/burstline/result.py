@@ -14,14 +14,21 @@ import polars as pl
 from burstline.choosing import Choice
 from burstline.describe.storylines import storylines_with
 from burstline.events import EVENT, Event, Storyline
-from burstline.output import files, notebook, tables
+from burstline.output import briefings, files, notebook, tables
 from burstline.output.comparison import comparison
 from burstline.output.engagement import engagement
 from burstline.output.outcome import Outcome
 from burstline.output.pandas_frames import to_pandas
-from burstline.output.paths import check_paths, check_places, is_plot, is_report, require_matplotlib
+from burstline.output.paths import (
+    check_paths,
+    check_places,
+    is_briefing,
+    is_plot,
+    is_report,
+    require_matplotlib,
+)
 from burstline.output.timeline import timeline
-from burstline.settings import Settings, require_assignments, zone
+from burstline.settings import DAILY, DEFAULT_BRIEFED, Settings, require_assignments, zone
 from burstline.sources.origin import ChangedError
 from burstline.system.forks import require_threads
 from burstline.wording import counted, period
@@ -116,10 +123,23 @@ class Result(Outcome):
         require_assignments(self.settings.method)
         return assignments(self.stream, self.placements)
 
-    def write(self, path: str | PathLike[str], *, ongoing: bool = False) -> None:
+    def briefing(self, every: str = DAILY, top: int = DEFAULT_BRIEFED) -> str:
+        """The `top` strongest events of each "day" or "week", as Markdown."""
+        require_threads()
+        return briefings.text(self, every, top)
+
+    def write(
+        self,
+        path: str | PathLike[str],
+        *,
+        ongoing: bool = False,
+        every: str = DAILY,
+        top: int = DEFAULT_BRIEFED,
+    ) -> None:
         """Write the events to a .jsonl, .csv, .parquet or .geojson file, or a report to an .html file.
 
-        A report always has the ongoing topics. A .png, .svg or .pdf file gets the figure of `plot`.
+        A report always has the ongoing topics. A .png, .svg or .pdf file gets the figure of `plot`,
+        and an .md file the `briefing`, which `every` and `top` are for.
         """
         require_threads()
         check_paths([path], self._inputs(), [path], [path])
@@ -127,6 +147,8 @@ class Result(Outcome):
             from burstline.output import report
 
             report.write(self, Path(path))
+        elif is_briefing(path):
+            briefings.write(self.briefing(every, top), path)
         elif is_plot(path):
             from burstline.output import plots
 

@@ -22,6 +22,9 @@ DEFAULT_PROJECT = "en"
 DEFAULT_NEW_PAGE_VIEWS = 1000
 DEFAULT_MIRROR = "https://dumps.wikimedia.org"
 DEFAULT_KEEP = "1d"
+DAILY = "day"
+PERIODS = {DAILY: 1, "week": 7}  # of a briefing, in days
+DEFAULT_BRIEFED = 5  # entries in each
 
 _FOR_PAGE_VIEWS = ("project", "new_page_views", "mirror", "contact")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}

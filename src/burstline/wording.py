@@ -31,6 +31,11 @@ def unescaped(post: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), post)
 
 
+def clipped(text: str, most: int) -> str:
+    text = plain(text)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
@@ -91,9 +96,9 @@ def timing(event: Event) -> str:
     return ", ".join(parts)
 
 
-def timeline(event: Event) -> list[tuple[str, Development]]:
+def timeline(event: Event, most: int = _DEVELOPMENTS_SHOWN) -> list[tuple[str, Development]]:
     """Its strongest developments in order of time, each with its start."""
-    strongest = sorted(event.developments, key=lambda part: -part.score)[:_DEVELOPMENTS_SHOWN]
+    strongest = sorted(event.developments, key=lambda part: -part.score)[:most]
     seconds, dated = any(map(_is_short, strongest)), event.start.date() != event.end.date()
     strongest.sort(key=lambda part: part.start)
     return [(_time(part.start, seconds, dated), part) for part in strongest]

@@ -7,19 +7,37 @@ from rich.console import Console
 
 from burstline.console import terminal
 from burstline.wording import chart
-from tests.output.samples import NOON, development, event, result
+from tests.output.samples import NOON, development, disaster, event, result
 
 
-def shown(events, top=20, encoding="utf-8", ongoing=()):
+def shown(events, top=20, encoding="utf-8", ongoing=(), details=True):
     file = io.TextIOWrapper(io.BytesIO(), encoding)
-    terminal.show_events(Console(file=file, width=80, force_terminal=False), events, list(ongoing), top)
+    terminal.show_events(
+        Console(file=file, width=80, force_terminal=False), events, list(ongoing), top, details
+    )
     return file.buffer.getvalue().decode(encoding)
 
 
-def test_an_event_shows_its_phrases_headline_chart_and_size():
+def test_the_list_leads_with_the_headline_and_is_short():
+    parts = [development(n, score=n, headline=f"Turn {n} " + "and on " * 30) for n in range(1, 9)]
+    quake = disaster(developments=parts, figures=[], links=["https://a.example"], mostly_copies=True)
+    assert shown([quake, event()], details=False).splitlines() == [
+        "1. Quake shakes Nicosia",
+        "   █▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▅  2024-05-01 12:00 to 12:20, 3 posts",
+        "   Disaster in Nicosia (CY). [mostly copies]  quake",
+        *(f"   + 12:0{n}  Turn {n} {'and on ' * 8}an..." for n in (7, 8)),
+        "",
+        "2. Ferry aground off Port Elwin",
+        "   █▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▅  2024-05-01 12:00 to 12:20, 3 posts",
+        "   port elwin, ferry",
+        "",
+    ]
+
+
+def test_the_details_have_its_phrases_size_and_detection():
     assert shown([event()]).splitlines() == [
-        "1. port elwin, ferry",
-        "   Ferry aground off Port Elwin",
+        "1. Ferry aground off Port Elwin",
+        "   port elwin, ferry",
         "   █▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▅  2024-05-01 12:00 to 12:20",
         "   3 posts, 3 authors, score 1.25",
         "   detected 2024-05-02 00:00",
@@ -32,7 +50,7 @@ def test_the_evidence_is_shown():
     tags = {"links": ["https://a.example/1", "https://a.example/2"], "hashtags": ["#ferry"]}
     topic = event(id="storm", segments=["storm"], status="ongoing", absorbed=["gale"])
     lines = shown([event(**evidence, **tags, topic="gale")], ongoing=[topic]).splitlines()
-    assert lines[0] == "1. port elwin, ferry [mostly copies]"
+    assert lines[1] == "   port elwin, ferry [mostly copies]"
     assert lines[3:13] == [
         "   3 posts against 0.4 expected, 3 authors, score 1.25",
         "   1 independent author against 2 copies",
@@ -42,8 +60,8 @@ def test_the_evidence_is_shown():
         "",
         "Ongoing topics: the posts' own subject, or under way when they begin",
         "",
-        "1. storm",
-        "   Ferry aground off Port Elwin",
+        "1. Ferry aground off Port Elwin",
+        "   storm",
     ]
 
 
@@ -79,13 +97,14 @@ def test_it_says_how_many_events_are_left_out():
 def test_long_headlines_are_cut_to_two_lines_that_fit(headline):
     lines = shown([event(headline=headline)]).splitlines()
     assert max(map(cell_len, lines)) <= 80
-    assert lines[2].endswith("...")
+    assert lines[1].endswith("...")
     assert "█" in lines[3]
 
 
-def test_posts_cannot_steer_the_terminal():
+@pytest.mark.parametrize("details", [False, True])
+def test_posts_cannot_steer_the_terminal(details):
     hostile = "a\x1b[2J\x9b\x07\u202e\u2066b\r\nc [bold]d[/] :fire:"
-    text = shown([event(headline=hostile, segments=[hostile])])
+    text = shown([event(headline=hostile, segments=[hostile])], details=details)
     assert text.count("a[2Jb c [bold]d[/] :fire:") == 2
 
 

@@ -73,7 +73,7 @@ def test_a_report_names_its_input_and_options_but_no_folder(tmp_path):
     assert (summary["inputs"], summary["settings"]["since"], summary["posts"]) == (
         ["few.csv"],
         "2030-01-01",
-        0,
+        4,
     )
     assert any("few.csv" in note for note in summary["notes"])
     assert tmp_path.name not in json.dumps(summary)

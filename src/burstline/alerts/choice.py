@@ -95,9 +95,10 @@ def _names(event: Event) -> str:
 
 def _settle(db: sqlite3.Connection, options: AlertOptions, event_id: str, moment: float, late: bool) -> None:
     # Even without a webhook, or adding one would bring a flood of old events.
-    spent = moment if options.webhooks else None
+    webhooks = [] if options.per_day == 0 else options.webhooks
+    spent = moment if webhooks else None
     db.execute("UPDATE alerts SET settled = 1, spent = ? WHERE event_id = ?", [spent, event_id])
-    for webhook in options.webhooks:
+    for webhook in webhooks:
         outbox.add(db, webhook.key, event_id, late)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 
-from burstline.alerts import outbox
+from burstline.alerts import briefings, outbox
 from burstline.alerts.messages import payload
 from burstline.alerts.options import DISCORD, JSON, SLACK, AlertOptions, Webhook
 from burstline.system.retry import Backoff, retry_seconds
@@ -37,7 +37,7 @@ logging.getLogger("httpx").addFilter(lambda record: record.threadName != _THREAD
 
 class Courier:
     def __init__(self, db_path: str | PathLike[str], options: AlertOptions) -> None:
-        self._routes = [_Route(Path(db_path), webhook) for webhook in options.webhooks]
+        self._routes = [_Route(Path(db_path), webhook, options) for webhook in options.webhooks]
 
     def start(self) -> None:
         for route in self._routes:
@@ -67,11 +67,11 @@ class Courier:
 
 
 class _Route(threading.Thread):
-    def __init__(self, path: Path, webhook: Webhook) -> None:
+    def __init__(self, path: Path, webhook: Webhook, options: AlertOptions) -> None:
         super().__init__(name=_THREAD, daemon=True)
         self.webhook, self.draining, self.is_gone = webhook, False, False
         self.woken, self.stopped = threading.Event(), threading.Event()
-        self._path = path.resolve()
+        self._path, self._options = path.resolve(), options
         self._backoff = Backoff(_FIRST_PAUSE, _LONGEST_PAUSE)
         self._unrecorded: outbox.Alert | None = None
 
@@ -103,10 +103,14 @@ class _Route(threading.Thread):
 
     def _deliver(self, client: httpx.Client, db: sqlite3.Connection, alert: outbox.Alert) -> float:
         """Try once. Returns the seconds to wait before the next message."""
-        if not (news := outbox.news_of(db, alert)):
+        if alert.id.startswith(outbox.BRIEFING):
+            body = briefings.payload(db, self._options, self.webhook.kind, alert.id)
+        elif news := outbox.news_of(db, alert):
+            body = payload(self.webhook.kind, alert, news)
+        else:
             outbox.remove(db, self.webhook.key, alert)
             return 0
-        body, headers = payload(self.webhook.kind, alert, news), {"Idempotency-Key": alert.id}
+        headers = {"Idempotency-Key": alert.id}
         try:
             with client.stream("POST", self.webhook.url, json=body, headers=headers) as answer:
                 status = answer.status_code

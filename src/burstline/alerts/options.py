@@ -57,10 +57,20 @@ class AlertOptions:
     urls: Sequence[str] = field(default=(), repr=False)  # if none, those in the environment
     per_day: int | None = None
     choice: Choice = field(default_factory=Choice)
+    digest: str | None = None  # the period of a briefing
+    top: int | None = None  # its entries
 
     def __post_init__(self) -> None:
-        if self.per_day is not None and self.per_day < 1:
-            raise BurstlineError(f"--alerts-per-day {self.per_day} would allow none. Give at least 1.")
+        if self.per_day is not None and self.per_day < (0 if self.digest else 1):
+            raise BurstlineError(
+                f"--alerts-per-day {self.per_day} would allow none. Give at least 1, or add --digest day."
+            )
+        if self.top and not self.digest:
+            raise BurstlineError("--top is the length of a briefing. Add --digest day, or leave it out.")
+        if self.digest and not self.webhooks:
+            raise BurstlineError(
+                f"--digest has nowhere to send a briefing. Give --alert URL, or set {URL_VARIABLE}."
+            )
         if not self.webhooks and (self.per_day or self.choice):
             raise BurstlineError(
                 f"{flag(next(iter(self.choice.options), 'alerts_per_day'))} chooses among alerts, "

@@ -13,6 +13,7 @@ from burstline.posts import microseconds
 
 STALE = 3600  # seconds, after which an event goes in a digest
 LULL = 60  # seconds without another late event, which show that the backlog is read
+BRIEFING = "briefing-"  # with the name of its period, it stands in the outbox for an event's id
 
 SCHEMA = """
 CREATE TABLE alerts (  -- every event and update that was considered; times are Unix seconds of post time
@@ -38,6 +39,8 @@ CREATE TABLE outbox (  -- a row leaves once it is delivered; times are Unix seco
 _ROWS = "webhook = ? AND event_id IN (SELECT value FROM json_each(?))"
 # An event that was withdrawn may come back, and its alert waits for that.
 _PRESENT = "EXISTS (SELECT 1 FROM events WHERE id = substr(event_id, 1, instr(event_id || '/', '/') - 1))"
+_IS_BRIEFING = f"event_id GLOB '{BRIEFING}*'"
+_SENDABLE = f"({_IS_BRIEFING} OR {_PRESENT})"
 
 
 class Alert(NamedTuple):
@@ -60,15 +63,15 @@ def add(db: sqlite3.Connection, webhook: str, event_id: str, late: bool) -> None
 
 
 def waiting(db: sqlite3.Connection, webhook: str) -> int:
-    rows = db.execute(f"SELECT count(*) FROM outbox WHERE webhook = ? AND {_PRESENT}", [webhook])
+    rows = db.execute(f"SELECT count(*) FROM outbox WHERE webhook = ? AND {_SENDABLE}", [webhook])
     return int(rows.fetchone()[0])
 
 
 def next_alert(db: sqlite3.Connection, webhook: str, closing: bool) -> Alert | None:
     """What to send now. Late events are held until no more are coming, so that they make one digest."""
     now = time.time()
-    due = f"FROM outbox WHERE webhook = :webhook AND not_before <= :now AND {_PRESENT}"
-    old = f"(late OR queued < :now - {STALE})"
+    due = f"FROM outbox WHERE webhook = :webhook AND not_before <= :now AND {_SENDABLE}"
+    old = f"(NOT {_IS_BRIEFING} AND (late OR queued < :now - {STALE}))"
     given = {"webhook": webhook, "now": now}
 
     if begun := db.execute(f"SELECT digest {due} AND digest IS NOT NULL LIMIT 1", given).fetchone():

@@ -1,10 +1,9 @@
 """`burstline demo`."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -24,16 +23,7 @@ _NEXT = "For your own posts, run: burstline detect FILE -o report.html"
 @output_options
 @method_option
 @click.option("--seed", metavar="N", type=click.IntRange(min=0), default=0, help="Simulate another stream.")
-def demo(
-    outputs: Sequence[str],
-    posts: str | None,
-    storylines: str | None,
-    engagement: str | None,
-    ongoing: bool,
-    top: int | None,
-    method: str,
-    seed: int,
-) -> None:
+def demo(method: str, seed: int, **options: Any) -> None:
     """Find the events in a simulated stream.
 
     Invented events are hidden among chatter, daily and weekly rituals, and spam.
@@ -47,7 +37,8 @@ def demo(
         result = burstline.detect(simulate(seed=seed).drop("label"), method=method, columns=False)
         return replace(result, notes=[*result.notes, _SIMULATED, _NEXT], simulated=True)
 
-    run(find, [], outputs or [str(_report_path())], posts, storylines, engagement, ongoing, top)
+    wanted = Outputs(**options)
+    run(find, [], replace(wanted, outputs=wanted.outputs or [str(_report_path())]))
 
 
 def _report_path() -> Path:

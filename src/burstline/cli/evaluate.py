@@ -67,14 +67,19 @@ def evaluate(
     from burstline.console import activity
     from burstline.evaluation.assignments import read_assignments
     from burstline.evaluation.clustering import score_assignments
-    from burstline.evaluation.detections import read_detections, to_detections
+    from burstline.evaluation.detections import read_detections, to_detections, without_posts
     from burstline.evaluation.scores import labels_to_find, precision_at, score_events
+    from burstline.since import start_of_report, with_history
     from burstline.sources import read_labelled
     from burstline.system.paths import expanded
 
     meanings = dict(_MEANINGS)
     with activity.showing(Console(stderr=True)):
-        posts = read_labelled(labelled, ReadOptions(**options), label_column=label_column)
+        reading = ReadOptions(**options)
+        since = start_of_report(reading)
+        posts = whole = read_labelled(labelled, with_history(reading), label_column=label_column)
+        if since:
+            posts = whole.filter(whole["time"] >= since)
         assignments = read_assignments(expanded(events)) if events else None
         if assignments is not None:
             if ranks:
@@ -89,8 +94,10 @@ def evaluate(
                 from burstline.run.batch import detect
 
                 # Not the input again, which a pipe gives only once.
-                shared = {name: options[name] for name in ("timezone", "lang")}
-                detections = to_detections(detect(posts.drop("label"), method=method, **shared))
+                shared = {name: options[name] for name in ("timezone", "lang")} | {"since": since}
+                detections = to_detections(detect(whole.drop("label"), method=method, **shared))
+            if since:
+                detections = without_posts(detections, whole.filter(whole["time"] < since)["id"])
             scores = asdict(score_events(posts, detections))
             reached = precision_at(posts, detections, ranks or _RANKS)
             for n in ranks or reached:

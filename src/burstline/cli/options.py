@@ -8,7 +8,14 @@ import click
 
 from burstline.events import KINDS
 from burstline.methods import DEFAULT_METHOD, METHODS
-from burstline.settings import DEFAULT_MIRROR, DEFAULT_NEW_PAGE_VIEWS, DEFAULT_PROJECT, DEFAULT_RADIUS
+from burstline.settings import (
+    DEFAULT_BRIEFED,
+    DEFAULT_MIRROR,
+    DEFAULT_NEW_PAGE_VIEWS,
+    DEFAULT_PROJECT,
+    DEFAULT_RADIUS,
+    PERIODS,
+)
 
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -33,7 +40,9 @@ def _group(*options: Decorator) -> Decorator:
 
 
 read_options = _group(
-    _option("--since", "TIME", "Keep posts from this date or time on, such as 2024-05-01."),
+    _option(
+        "--since", "TIME", "Begin at this time, such as 2024-05-01. Detection learns from earlier posts."
+    ),
     _option("--until", "TIME", "Keep posts before this date or time."),
     _option("--timezone", "ZONE", "For times that state none, windows and the output.", default="UTC"),
     _option("--lang", "CODE", "The posts' language, such as en. Posts tagged otherwise are left out."),
@@ -129,23 +138,34 @@ settings_options = _group(
 )
 
 
-def _output_options(formats: str) -> Decorator:
-    return _group(
-        _option("-o --output outputs", "FILE", f"Write events to {formats}; repeatable.", multiple=True),
-        _option("--posts", "FILE", "Write the events' posts, a row each, to .jsonl, .csv or .parquet."),
-        _option("--storylines", "FILE", "Write the storylines, a row each, to .jsonl, .csv or .parquet."),
-        _option("--engagement", "FILE", "Write each event's top authors, likes and reposts, likewise."),
-        click.option("--ongoing", is_flag=True, help="Also write the ongoing topics, such as the subject."),
-        _option(
-            "--top",
-            "N",
-            f"Show and write only the N strongest events.  [default: show {DEFAULT_TOP}, write all]",
-            type=click.IntRange(min=1),
-        ),
-    )
+_periods = click.Choice(list(PERIODS), case_sensitive=False)
 
-
-output_options = _output_options(
-    "an .html report, a .png, .svg or .pdf figure, .jsonl, .csv, .parquet or .geojson"
+output_options = _group(
+    _option(
+        "-o --output outputs",
+        "FILE",
+        "Write events to an .html report, an .md briefing, a .png, .svg or .pdf figure, "
+        ".jsonl, .csv, .parquet or .geojson; repeatable.",
+        multiple=True,
+    ),
+    _option("--posts", "FILE", "Write the events' posts, a row each, to .jsonl, .csv or .parquet."),
+    _option("--storylines", "FILE", "Write the storylines, a row each, to .jsonl, .csv or .parquet."),
+    _option("--engagement", "FILE", "Write each event's top authors, likes and reposts, likewise."),
+    click.option("--ongoing", is_flag=True, help="Also write the ongoing topics, such as the subject."),
+    _option("--every", "day|week", "Give a briefing: the strongest events of each period.", type=_periods),
+    _option(
+        "--top",
+        "N",
+        "Show and write only the N strongest events, or N for each period of a briefing.  "
+        f"[default: show {DEFAULT_TOP}, write all, brief {DEFAULT_BRIEFED}]",
+        type=click.IntRange(min=1),
+    ),
+    click.option("--details", is_flag=True, help="List each event's evidence, links and developments too."),
 )
-table_options = _output_options(".jsonl, .csv, .parquet or .geojson")
+
+digest_options = _group(
+    _option("--digest", "day|week", "Send the webhooks a briefing as each period ends.", type=_periods),
+    _option(
+        "--top", "N", f"Events in that briefing.  [default: {DEFAULT_BRIEFED}]", type=click.IntRange(min=1)
+    ),
+)

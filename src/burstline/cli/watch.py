@@ -15,6 +15,7 @@ from burstline.cli.options import (
     address_options,
     choice_options,
     contact_option,
+    digest_options,
     given_options,
     method_options,
     mirror_option,
@@ -51,7 +52,13 @@ from burstline.settings import DEFAULT_KEEP, duration, require_effect
     multiple=True,
     help="A Slack, Discord or JSON webhook; repeatable.  [env var: BURSTLINE_ALERT]",
 )
-@click.option("--alerts-per-day", metavar="N", type=click.IntRange(min=1), help="Keep alerts to this budget.")
+@click.option(
+    "--alerts-per-day",
+    metavar="N",
+    type=click.IntRange(min=0),
+    help="Keep alerts to this budget. With --digest, 0 sends only briefings.",
+)
+@digest_options
 @choice_options
 @click.option(
     "--pageviews",
@@ -74,6 +81,8 @@ def watch(
     keep: str,
     urls: Sequence[str],
     alerts_per_day: int | None,
+    digest: str | None,
+    top: int | None,
     pageviews: str | None,
     serve: bool,
     host: str,
@@ -85,7 +94,7 @@ def watch(
     """Follow a stream, and print events as they break.
 
     SOURCE is bluesky, mastodon, - for standard input, or files to replay. The same command resumes after a
-    stop or a crash. --kind, --only and the like choose among its alerts.
+    stop or a crash. --kind, --only and the like choose among its alerts and briefings.
     """
     given = given_options()
     if not serve and given & {"host", "port"}:
@@ -114,7 +123,7 @@ def watch(
             feed=FeedOptions(
                 url=url, speed=None if speed is None else _factor(speed), reading=reading, hashtags=hashtags
             ),
-            alerts=AlertOptions(urls=urls, per_day=alerts_per_day, choice=choice),
+            alerts=AlertOptions(urls=urls, per_day=alerts_per_day, choice=choice, digest=digest, top=top),
             pageviews=pageviews is not None,
             mirror=mirror,
             contact=contact,

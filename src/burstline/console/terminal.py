@@ -16,12 +16,15 @@ if TYPE_CHECKING:
 
 _WIDEST = 110  # longer lines are hard to read, however wide the window
 _HEADLINE_LINES = 2
+_DEVELOPMENTS, _NAMES = 2, 3  # of an event, without --details
 _STORYLINES, _RANKS = 5, 6  # shown at most, and of each one's events
 
 
-def show_events(console: Console, events: list[Event], ongoing: list[Event], top: int) -> None:
+def show_events(
+    console: Console, events: list[Event], ongoing: list[Event], top: int, details: bool = False
+) -> None:
     """The first `top` events, the strongest storylines of several events, and then the ongoing topics."""
-    titles = wording.titles(events, ongoing)
+    titles = wording.titles(events, ongoing) if details else None
     _show_list(console, events, top, "event", titles)
     if lines := _storyline_lines(console, events, min(top, _STORYLINES)):
         console.line(int(len(events) > top))
@@ -32,6 +35,10 @@ def show_events(console: Console, events: list[Event], ongoing: list[Event], top
         say(console, [wording.ONGOING_HEADING], "bold underline")
         console.line()
         _show_list(console, ongoing, top, "ongoing topic", titles)
+
+
+def width_of(console: Console, margin: int) -> int:
+    return max(min(console.width, _WIDEST) - margin, 10)
 
 
 def bars_for(console: Console) -> str:
@@ -60,13 +67,19 @@ def show_segments(console: Console, segments: "list[ScoredSegment]") -> None:
         console.print(name, soft_wrap=True)
 
 
-def _show_list(console: Console, events: list[Event], top: int, noun: str, titles: dict[str, str]) -> None:
-    """The first `top`, and how many are left out."""
+def _show_list(
+    console: Console, events: list[Event], top: int, noun: str, titles: dict[str, str] | None
+) -> None:
+    """The first `top`, and how many are left out. With `titles` for the events they follow, in detail."""
     shown = events[:top]
     margin = len(f"{len(shown)}. ")
-    width = max(min(console.width, _WIDEST) - margin, 10)
+    width = width_of(console, margin)
     for rank, event in enumerate(shown, 1):
-        first, *rest = _event_lines(console, event, width, titles)
+        first, *rest = (
+            _brief_lines(console, event, width)
+            if titles is None
+            else _event_lines(console, event, width, titles)
+        )
         lines = [Text.assemble(f"{rank}. ".rjust(margin), first), *(Text(" " * margin) + x for x in rest)]
         console.print(Text("\n").join(lines), end="\n\n", soft_wrap=True)
     if more := len(events) - len(shown):
@@ -85,6 +98,23 @@ def _storyline_lines(console: Console, events: list[Event], top: int) -> list[Te
     return lines
 
 
+def _brief_lines(console: Console, event: Event, width: int) -> list[Text]:
+    about = ". ".join(filter(None, (wording.facts(event), wording.mark(event))))
+    size = f"{period(event.start, event.end)}, {counted(event.posts, 'post')}"
+    lines = [*_title(console, event, width), Text.assemble(_chart(console, event), "  ", (size, "dim"))]
+    lines += wrap(console, about, width, "yellow") if about else []
+    if names := plain(", ".join(event.segments[:_NAMES])):
+        if about and lines[-1].cell_len + Text(names).cell_len + 2 <= width:
+            lines[-1].append(f"  {names}", "dim default")
+        elif not about:
+            lines += _cut(console, names, width, 1, "dim")
+    if confirmed := wording.confirmation(event):
+        lines += wrap(console, confirmed, width, "green")
+    for start, part in wording.timeline(event, _DEVELOPMENTS):
+        lines += labelled(console, f"+ {start}", wording.unescaped(part.headline), width, 1)
+    return lines
+
+
 def _event_lines(console: Console, event: Event, width: int, titles: dict[str, str]) -> list[Text]:
     details = (
         (f"{size(event)}, score {event.score:.3g}", "dim"),
@@ -95,10 +125,10 @@ def _event_lines(console: Console, event: Event, width: int, titles: dict[str, s
         (wording.confirmation(event), "green"),
     )
     return [
-        *wrap(console, f"{', '.join(event.segments)} {wording.mark(event)}", width, "bold"),
-        *_headline(console, event.headline, width),
+        *_title(console, event, width),
+        *wrap(console, f"{', '.join(event.segments)} {wording.mark(event)}", width),
         *(wrap(console, facts, width, "yellow") if (facts := wording.facts(event)) else []),
-        Text.assemble((chart(event.volume, bars_for(console)), "cyan"), "  ", period(event.start, event.end)),
+        Text.assemble(_chart(console, event), "  ", period(event.start, event.end)),
         *(line for text, style in details if text for line in wrap(console, text, width, style)),
         *(line for entry in wording.timeline(event) for line in _development_lines(console, *entry, width)),
         *([Text(rest, "dim")] if (rest := wording.left_off_timeline(event)) else []),
@@ -106,16 +136,30 @@ def _event_lines(console: Console, event: Event, width: int, titles: dict[str, s
 
 
 def _development_lines(console: Console, start: str, development: Development, width: int) -> list[Text]:
-    label, posts = f"+ {start}  ", f"{counted(development.posts, 'post')}: "
-    first, *rest = _headline(console, posts + development.headline, max(width - len(label), 10))
-    first.stylize("dim", 0, len(posts))
+    text = f"{counted(development.posts, 'post')}: {wording.unescaped(development.headline)}"
+    return labelled(console, f"+ {start}", text, width, _HEADLINE_LINES)
+
+
+def _title(console: Console, event: Event, width: int) -> list[Text]:
+    text = wording.unescaped(event.headline) or ", ".join(event.segments)
+    return _cut(console, text, width, _HEADLINE_LINES, "bold")
+
+
+def _chart(console: Console, event: Event) -> Text:
+    return Text(chart(event.volume, bars_for(console)), "cyan")
+
+
+def labelled(console: Console, label: str, text: str, width: int, most: int, style: str = "") -> list[Text]:
+    """At most so many lines of text, which hang beside a label."""
+    label += "  "
+    first, *rest = _cut(console, text, max(width - len(label), 10), most, style)
     return [Text.assemble((label, "cyan"), first), *(Text(" " * len(label)) + line for line in rest)]
 
 
-def _headline(console: Console, text: str, width: int) -> list[Text]:
-    lines = wrap(console, wording.unescaped(text), width)
-    if len(lines) > _HEADLINE_LINES:
-        lines = lines[:_HEADLINE_LINES]
+def _cut(console: Console, text: str, width: int, most: int, style: str) -> list[Text]:
+    lines = wrap(console, text, width, style)
+    if len(lines) > most:
+        lines = lines[:most]
         lines[-1].truncate(width - 3, overflow="crop")
         lines[-1].append("...")
     return lines

@@ -39,6 +39,12 @@ def to_detections(events: Iterable[object]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
 
 
+def without_posts(detections: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
+    """A detection that had no other posts goes too."""
+    others = pl.col("post_ids").list.eval(pl.element().filter(~pl.element().is_in(ids.implode())))
+    return detections.with_columns(others).filter(pl.col("post_ids").list.len() > 0)
+
+
 def read_detections(path: Path) -> pl.DataFrame:
     """The detections in a JSON Lines or Parquet file."""
     suffix = path.suffix.lower()

@@ -13,7 +13,7 @@ from burstline.output.geojson import GEOJSON, is_geojson
 from burstline.system.atomic import destination, explaining
 from burstline.system.paths import expanded
 
-_REPORT = ".html"
+_REPORT, _BRIEFING = ".html", ".md"
 _PLOTS = (".png", ".svg", ".pdf")
 
 
@@ -30,6 +30,10 @@ def require_matplotlib() -> None:
         raise BurstlineError("Figures need matplotlib. Run: pip install 'burstline[plot]'")
 
 
+def is_briefing(path: str | PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == _BRIEFING
+
+
 def check_paths(
     outputs: Iterable[str | PathLike[str]],
     inputs: Iterable[str],
@@ -38,16 +42,17 @@ def check_paths(
 ) -> None:
     """Refuse outputs that cannot be written or would destroy something, before any work is spent on them.
 
-    Those that are also in `reports` may be a report or a figure, and those in `maps` GeoJSON.
+    Those that are also in `reports` may be a report, a briefing or a figure, and those in `maps` GeoJSON.
     """
     others = {_REPORT: set(map(Path, reports)), GEOJSON: set(map(Path, maps))}
-    others |= dict.fromkeys(_PLOTS, others[_REPORT])
+    others |= dict.fromkeys((_BRIEFING, *_PLOTS), others[_REPORT])
     outputs = list(outputs)
     for path in map(Path, outputs):
         formats = (*FORMATS, *(suffix for suffix, paths in others.items() if path in paths))
         if path.suffix.lower() not in formats:
             cause = f"{path} cannot be a report" if is_report(path) else f"Cannot tell the format of {path}"
             cause = f"{path} cannot be GeoJSON, which is for events" if is_geojson(path) else cause
+            cause = f"{path} cannot be a briefing" if is_briefing(path) else cause
             cause = f"{path} cannot be a figure" if is_plot(path) else cause
             raise BurstlineError(f"{cause}. End its name in {', '.join(formats)}.")
         if is_plot(path):

@@ -75,7 +75,9 @@ def data(result: Outcome, room: int = ROOM) -> View:
             f"To stay small, this report shows the strongest {len(shown):,} of {len(wanted):,} events "
             "and ongoing topics. -o events.csv --ongoing writes them all."
         )
-    if partial := sum(len(posts) < event.posts for event, posts in zip(shown, downloads, strict=True)):
+    if partial := sum(
+        len(posts) < len(event.post_ids) for event, posts in zip(shown, downloads, strict=True)
+    ):
         notes.append(
             f"To stay small, this report holds only the earliest posts of {counted(partial, 'event')} "
             "for download. --posts posts.csv writes them all."

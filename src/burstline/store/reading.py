@@ -1,14 +1,15 @@
-"""The questions that the dashboard asks about stored posts. No answer holds a deleted post."""
+"""The questions that readers ask about stored posts. No answer holds a deleted post."""
 
 import sqlite3
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from burstline.events import Event
 from burstline.kernels.arrays import Array
-from burstline.posts import TIME
-from burstline.store.database import keys_of
+from burstline.posts import MINUTE, TIME
+from burstline.store.database import keys_of, listed
 from burstline.store.schema import VOLUME_STEPS
 
 _COLUMNS = pl.Schema(
@@ -32,6 +33,40 @@ def sample(db: sqlite3.Connection, event: Event, size: int) -> pl.DataFrame:
         [event.id, size, int(keys_of(pl.Series([event.first_post_id]))[0])],
     )
     return _frame(rows)
+
+
+def named(db: sqlite3.Connection, ids: pl.Series) -> pl.DataFrame:
+    """The posts with these ids, in order of time."""
+    among = "key IN (SELECT value FROM json_each(?)) AND NOT deleted"
+    return _frame(
+        db.execute(f"{_SELECT} FROM posts WHERE {among} ORDER BY time, id", [listed(keys_of(ids).tolist())])
+    )
+
+
+def members(db: sqlite3.Connection) -> pl.DataFrame:
+    """The posts of all events, in order of time."""
+    among = "key IN (SELECT key FROM event_posts) AND NOT deleted"
+    return _frame(db.execute(f"{_SELECT} FROM posts WHERE {among} ORDER BY time, id"))
+
+
+def deleted_members(db: sqlite3.Connection) -> set[str]:
+    """The ids of the posts in events that have been deleted."""
+    return {
+        name
+        for (name,) in db.execute("SELECT id FROM event_posts CROSS JOIN posts USING (key) WHERE deleted")
+    }
+
+
+def minute_from(db: sqlite3.Connection, time: int) -> int | None:
+    """The first minute with posts from this time on."""
+    rows = db.execute("SELECT min(start) FROM volume WHERE step = ? AND start >= ?", [MINUTE, time])
+    return cast(int | None, rows.fetchone()[0])
+
+
+def minute_before_last(db: sqlite3.Connection, time: int) -> int | None:
+    """Of the minutes with posts up to this time."""
+    query = "SELECT start FROM volume WHERE step = ? AND start <= ? ORDER BY start DESC LIMIT 1 OFFSET 1"
+    return next((start for (start,) in db.execute(query, [MINUTE, time]).fetchall()), None)
 
 
 def span(db: sqlite3.Connection) -> tuple[int, int] | None:

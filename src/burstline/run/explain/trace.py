@@ -11,11 +11,13 @@ from burstline.detectors.fused.journal import Verdict
 from burstline.detectors.fused.method import Fused
 from burstline.events import VOLUME_BINS, Development, Event
 from burstline.kernels.arrays import Array
+from burstline.posts import microseconds
 from burstline.result import Result
 from burstline.run.batch import result_of, split_options
 from burstline.run.explain.phrase import Phrase
 from burstline.run.feed import BATCH
 from burstline.run.search import replay
+from burstline.since import start_of_report, with_history
 from burstline.sources import Source, open_stream
 from burstline.text.authors import author_keys
 from burstline.text.words import Words
@@ -75,7 +77,8 @@ class Explanation(NamedTuple):
 
 def trace(text: str, source: Source, **options: Any) -> Explanation:
     reading, settings = split_options(options)
-    stream = open_stream(source, replace(reading, columns=False))
+    since = start_of_report(reading)
+    stream = open_stream(source, replace(with_history(reading), columns=False))
     detector, phrase = Fused(settings), Phrase(text)
     seen: list[pl.DataFrame] = []
 
@@ -93,6 +96,10 @@ def trace(text: str, source: Source, **options: Any) -> Explanation:
         result.assignments()["story"],
         *pl.concat(seen),
     )
+    if since:
+        posts = posts.with_columns(pl.col("holds") & (pl.col("time").to_physical() >= microseconds(since)))
+        if not posts["holds"].any():
+            return Explanation(text, result)
     stories = tuple(_story(posts.filter(story=number), result) for number in _chosen(posts, result))
     return Explanation(text, result, False, _usage(posts), stories)
 

@@ -2,7 +2,7 @@
 
 import io
 import time
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +10,11 @@ from burstline.alerts import AlertOptions, queue_alerts
 from burstline.errors import BurstlineError
 from burstline.events import EVENT, ONGOING, Event, News
 from burstline.methods import METHODS
-from burstline.posts import MICROSECOND, microseconds
+from burstline.posts import MICROSECOND, microseconds, moment
 from burstline.run.online.detector import Detector
+from burstline.run.watch.digest import Digest
 from burstline.settings import Settings, duration, flag
+from burstline.since import is_reported
 from burstline.sources.live import PIPE, Arrival, Feed
 from burstline.store import Store, deletions, events, posts, replayed
 
@@ -50,9 +52,10 @@ class Live:
         alerts: AlertOptions,
         keep: timedelta,
         pageviews: "LivePageviews | None" = None,
+        since: datetime | None = None,
     ) -> None:
         self._store, self._feed, self._alerts, self._keep = store, feed, alerts, keep
-        self._pageviews = pageviews
+        self._pageviews, self._since = pageviews, since
         self._refresh, self._snapshot, self._erasure = _Chore(3), _Chore(300), _Chore(60)
         self._cursor = cursor_of(store, feed.name)
         self._provisional: list[str] = store.get("provisional", [])
@@ -77,6 +80,8 @@ class Live:
         else:
             self.detector = Detector.load(saved) if saved else Detector(ongoing=True, **options)
         del saved, snapshot
+        begins = [self.detector.clock, self._alerts_since if self._is_service else None, since]
+        self._digest = Digest(store, alerts, max(filter(None, begins), default=None))
         self._corrections = self.detector.corrections  # those that the stored posts have followed
         if self._upgrading and (clock := self._clock()) is not None:
             for batch in posts.stranded(store.db, self._saved, clock):
@@ -124,14 +129,18 @@ class Live:
         """Do whatever chores are due. Return the news."""
         if self._pageviews and self._pageviews.new_hours():
             self._confirm_recent(self._pageviews)
+        new = []
+        if self._digest.due(self.detector.clock):
+            new = self.refresh()
+            self._digest.queue(self.detector.clock)
         unsaved = self.posts - self._saved
         if (
             unsaved >= _MOST_UNSAVED
             or (unsaved and self._snapshot.due)
             or (self._lingering and self._erasure.due)
         ):
-            return self.save()
-        return self.refresh() if self._refresh.due else []
+            return new + self.save()
+        return new + self.refresh() if self._refresh.due else new
 
     def refresh(self) -> list[News]:
         """Write the events that have changed. Return the news."""
@@ -155,6 +164,7 @@ class Live:
     def finish(self) -> list[News]:
         """End the stream. The snapshot is from before its end, so that more input can follow another day."""
         new = self.save()
+        self._digest.queue(self.detector.clock)
         owed = self.detector.finish()
         with self._store.transaction():
             last = self._write(owed)
@@ -208,17 +218,32 @@ class Live:
         db = self._store.db
         if self.detector.corrections > self._corrections and (clock := self._clock()) is not None:
             posts.follow_back(db, clock)  # before any of those posts joins an event
+            self._digest.follow_back(moment(clock))
             self._corrections = self.detector.corrections
+        changed = [event for event in changed if is_reported(event, self._since) or self._is_stored(event)]
         if self._pageviews:
             changed = self._pageviews.confirm(changed)
         new = [news for event in changed for news in events.news_of(db, event)]
+        new = [
+            news for news in new if not news.development or news.subject.detected_at >= (self._since or _EVER)
+        ]
         new.sort(key=lambda news: news.subject.detected_at)
         for event in changed:
             events.write(db, event)
         self._alert(changed)
         return new
 
+    def _is_stored(self, event: Event) -> bool:
+        return any(events.is_known(self._store.db, name) for name in (event.id, *event.absorbed))
+
     def _alert(self, changed: list[Event]) -> None:
+        if since := self._since:
+            changed = [
+                replace(
+                    event, developments=[part for part in event.developments if part.detected_at >= since]
+                )
+                for event in changed
+            ]
         if not self._feed.is_replay:
             queue_alerts(self._store.db, self._alerts, changed, datetime.now(UTC), self._alerts_since)
         elif clock := self.detector.clock:

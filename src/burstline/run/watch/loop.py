@@ -6,7 +6,7 @@ import re
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Protocol
@@ -19,6 +19,7 @@ from burstline.events import News
 from burstline.run.watch.live import Live, cursor_of
 from burstline.run.watch.status import Heartbeat, Pulse
 from burstline.settings import DEFAULT_KEEP, DEFAULT_MIRROR, Settings, duration
+from burstline.since import start_of_report, with_history
 from burstline.sources.live import FeedOptions, open_feed
 from burstline.store import Store, replayed
 from burstline.store.migrations import backups
@@ -61,14 +62,17 @@ def watch(
         store = stack.enter_context(Store.open(default_path(name) if options.db is None else options.db))
         cursor = cursor_of(store, name)
         unread = replayed.unread(store.db, cursor) if unopened.is_replay and store.get("posts") else None
-        feed = open_feed(sources, options.feed, cursor, stop, unread)
+        since, feeding = start_of_report(options.feed.reading), options.feed
+        if since and _has_history(store):
+            feeding = replace(feeding, reading=with_history(feeding.reading))
+        feed = open_feed(sources, feeding, cursor, stop, unread)
         pageviews = None
         if options.pageviews:
             from burstline.wikipedia.live import LivePageviews
 
             folder = Path(f"{store.path}-pageviews")
             pageviews = LivePageviews(options.settings, folder, options.mirror, options.contact)
-        live = Live(store, feed, options.settings, options.alerts, options.keep, pageviews)
+        live = Live(store, feed, options.settings, options.alerts, options.keep, pageviews, since)
         log.info(
             "%s %s", f"Resuming after {live.posts:,} posts in" if live.posts else "Storing in", store.path
         )
@@ -111,6 +115,14 @@ def watch(
         announce(live.finish())
         drain = _DRAIN_AT_END
         return pulse.beat("finished")
+
+
+def _has_history(store: Store) -> bool:
+    """Whether it takes the posts before --since. They would be late for a store begun without them."""
+    if not store.get("posts"):
+        with store.transaction():
+            store.set("has history", True)
+    return bool(store.get("has history"))
 
 
 def _without_folders(note: str, sources: list[str]) -> str:

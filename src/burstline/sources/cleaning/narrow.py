@@ -16,20 +16,20 @@ class Narrowing:
     """Made before any input is read, so that a mistyped option fails at once."""
 
     def __init__(self, options: ReadOptions) -> None:
-        self._since: datetime | None = None
+        self.since: datetime | None = None
         self._until: datetime | None = None
         self._lang = options.lang
         if options.since is not None:
-            self._since = read_bound(options.since, options, "--since")
+            self.since = read_bound(options.since, options, "--since")
         if options.until is not None:
             self._until = read_bound(options.until, options, "--until")
-        if self._since and self._until and self._since >= self._until:
+        if self.since and self._until and self.since >= self._until:
             raise BurstlineError("--since is not before --until. Give an earlier --since or a later --until.")
 
     def apply(self, posts: pl.DataFrame, left_out: list[tuple[str, int]]) -> pl.DataFrame:
         unwanted = {}
-        if self._since:
-            unwanted["before --since"] = pl.col("time") < self._since
+        if self.since:
+            unwanted["before --since"] = pl.col("time") < self.since
         if self._until:
             unwanted["at or after --until"] = pl.col("time") >= self._until
         if self._lang:
