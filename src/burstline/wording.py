@@ -96,9 +96,9 @@ def timing(event: Event) -> str:
     return ", ".join(parts)
 
 
-def timeline(event: Event, most: int = _DEVELOPMENTS_SHOWN) -> list[tuple[str, Development]]:
+def timeline(event: Event) -> list[tuple[str, Development]]:
     """Its strongest developments in order of time, each with its start."""
-    strongest = sorted(event.developments, key=lambda part: -part.score)[:most]
+    strongest = sorted(event.developments, key=lambda part: -part.score)[:_DEVELOPMENTS_SHOWN]
     seconds, dated = any(map(_is_short, strongest)), event.start.date() != event.end.date()
     strongest.sort(key=lambda part: part.start)
     return [(_time(part.start, seconds, dated), part) for part in strongest]

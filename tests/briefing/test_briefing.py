@@ -92,6 +92,16 @@ def test_a_toll_climbs_from_day_to_day_and_a_quiet_day_has_no_entry():
     assert "**Continued**" in told["Saturday 4 May 2024"]
 
 
+def test_a_figure_that_another_event_has_overtaken_is_left_out():
+    def toll(value, hours):
+        return Figure("dead", value, NOON + timedelta(hours=hours), "1", 2)
+
+    first = disaster(end=NOON + DAY, figures=[toll(70, 0), toll(149, 20)])
+    for place, shown in ((first.place, False), (None, True)):
+        second = later("toll", 22, kind="disaster", place=place, figures=[toll(260, 22)])
+        assert ("149 dead" in result([first, second]).briefing()) == shown
+
+
 def test_developments_that_restate_or_are_weak_are_left_out():
     parts = [
         development(1, headline="A ferry is aground near Port Elwin", score=9),
@@ -105,7 +115,7 @@ def test_developments_that_restate_or_are_weak_are_left_out():
 def test_no_day_gets_a_headline_that_was_written_after_it():
     found = result([event(start=NOON - DAY, headline_post_id="2")])
     assert list(days(found.briefing())) == ["Wednesday 1 May 2024"]
-    assert "**Since 30 Apr 12:00**" in found.briefing()
+    assert "**12:10** Ferry" in found.briefing()
 
 
 def test_a_briefing_begins_with_since():

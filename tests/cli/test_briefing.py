@@ -118,7 +118,8 @@ def test_an_event_at_since_is_no_topic_in_detect_watch_explain_or_evaluate(posts
 
 def test_an_earlier_event_is_reported_only_if_something_happens_in_it():
     noon, since = samples.NOON, samples.NOON + timedelta(minutes=5)
-    assert not is_reported(samples.event(detected_at=noon), since)
-    assert is_reported(samples.event(detected_at=noon, developments=[samples.development()]), since)
-    assert is_reported(samples.event(detected_at=noon, status="ongoing"), since)
+    assert not is_reported(samples.event(detected_at=noon, posts=30), since)
+    assert is_reported(samples.event(detected_at=noon, posts=3), since)
+    assert is_reported(samples.event(detected_at=noon, posts=30, developments=[samples.development()]), since)
+    assert is_reported(samples.event(detected_at=noon, posts=30, status="ongoing"), since)
     assert not is_reported(samples.event(end=noon), since)

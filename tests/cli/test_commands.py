@@ -33,7 +33,7 @@ def test_detect_writes_the_events_that_python_finds(stream, tmp_path, capsys, me
     written = [json.loads(line) for line in (tmp_path / "e.jsonl").read_bytes().splitlines()]
     found = burstline.detect(stream, method=method)
     assert [(row["id"], row["post_ids"]) for row in written] == [(one.id, one.post_ids) for one in found]
-    assert f"1. {found[0].segments[0]}" in capsys.readouterr().out
+    assert f"1. {found[0].headline[:40]}" in capsys.readouterr().out
     assert pl.read_parquet("p.parquet")["text"].count() == sum(one.posts for one in found)
 
 

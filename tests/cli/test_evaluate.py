@@ -74,7 +74,7 @@ def test_without_events_it_scores_what_detect_would_write(capsys, output):
         (["posts.parquet", "missing.jsonl"], "missing.jsonl"),
         (["missing.parquet", "events.jsonl"], "missing.parquet"),
         (["unlabelled.parquet", "events.jsonl"], "label"),
-        (["posts.parquet", "events.jsonl", "--until", "2024-03-05"], "post ids"),
+        (["posts.parquet", "events.jsonl", "--until", "2024-03-06 18:00"], "post ids"),
         (["posts.parquet", "events.jsonl", "--method", "twevent"], "--method has no effect"),
     ],
 )

@@ -19,13 +19,13 @@ def shown(events, top=20, encoding="utf-8", ongoing=(), details=True):
 
 
 def test_the_list_leads_with_the_headline_and_is_short():
-    parts = [development(n, score=n, headline=f"Turn {n} " + "and on " * 30) for n in range(1, 9)]
+    parts = [development(n, score=n, headline=f"Act {n} " + "and on " * 30) for n in range(1, 9)]
     quake = disaster(developments=parts, figures=[], links=["https://a.example"], mostly_copies=True)
     assert shown([quake, event()], details=False).splitlines() == [
         "1. Quake shakes Nicosia",
         "   █▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▅  2024-05-01 12:00 to 12:20, 3 posts",
         "   Disaster in Nicosia (CY). [mostly copies]  quake",
-        *(f"   + 12:0{n}  Turn {n} {'and on ' * 8}an..." for n in (7, 8)),
+        *(f"   + 12:0{n}  Act {n} {'and on ' * 8}and..." for n in (7, 8)),
         "",
         "2. Ferry aground off Port Elwin",
         "   █▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▅  2024-05-01 12:00 to 12:20, 3 posts",

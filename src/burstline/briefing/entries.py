@@ -1,23 +1,18 @@
 """What a briefing says of each period: which events, and which of their developments and figures."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
+from burstline.briefing.developments import worth_telling
 from burstline.briefing.periods import Period
 from burstline.errors import BurstlineError
-from burstline.events import ONGOING, Development, Event
+from burstline.events import Development, Event, Figure
 from burstline.settings import PERIODS
-from burstline.text.folding import folded
 
-_DEVELOPMENTS = 2  # in an entry, at most
-_WEAKEST = 0.2  # a development's score, as a share of its event's
 _NEW_FIGURE = 0.5  # what a later figure counts for, as a share of its event's score
-_REPEAT = 0.5  # the share of a headline that an earlier one must have, for it to say nothing new
-_SAME_MOMENT = timedelta(minutes=10)
 _EVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -29,7 +24,8 @@ class Quoted(NamedTuple):
 
 
 class Entry(NamedTuple):
-    event: Event  # with only the developments to tell, and the figures up to the period's end
+    event: Event  # with only the developments and figures to tell
+    time: datetime  # its start, or the time of its headline if that puts it in a later period
     score: float  # of what happened in this period
     continued: bool  # it began in an earlier period
     link: str | None  # to its first report
@@ -45,7 +41,7 @@ class Section(NamedTuple):
         lines = defaultdict(list)
         for entry in self.entries:
             lines[entry.event.storyline or entry.event.id].append(entry)
-        return [sorted(line, key=lambda entry: entry.event.start.timestamp()) for line in lines.values()]
+        return [sorted(line, key=lambda entry: entry.time.timestamp()) for line in lines.values()]
 
     def strongest(self, top: int) -> "Section":
         return Section(self.period, self.entries[:top], self.others + len(self.entries[top:]))
@@ -87,9 +83,7 @@ def sections(events: Iterable[Event], posts: Mapping[str, Quoted], plan: Plan) -
         for period, entry in _entries(event, posts, plan):
             found[period].append(entry)
     return [
-        Section(period, sorted(entries, key=lambda entry: (-entry.score, entry.event.id)), 0).strongest(
-            plan.top
-        )
+        Section(period, _ranked(entries), 0).strongest(plan.top)
         for period, entries in sorted(found.items(), key=lambda item: item[0].start)
         if period.end > (plan.since or _EVER)
     ]
@@ -97,54 +91,54 @@ def sections(events: Iterable[Event], posts: Mapping[str, Quoted], plan: Plan) -
 
 def _entries(event: Event, posts: Mapping[str, Quoted], plan: Plan) -> Iterator[tuple[Period, Entry]]:
     """One where the event opens, and one for each later period that adds to it."""
-    opening, first = _opening(event, posts, plan), posts.get(event.first_post_id)
+    (opening, time), first = _opening(event, posts, plan), posts.get(event.first_post_id)
     parts = defaultdict(list)
     for part in event.developments:
-        if part.headline and part.score >= _WEAKEST * event.score and part.end >= (plan.since or _EVER):
+        if part.end >= (plan.since or _EVER):
             parts[plan.period_of(part)].append(part)
     revised = {plan.period(figure.time) for figure in event.figures}
-    told: list[Event | Development] = [event]
+    told: list[Development] = []
     for period in sorted({opening, *parts, *revised}, key=lambda period: period.start):
         if period.start < opening.start:
             continue
-        new: list[Development] = []
-        for part in sorted(parts[period], key=lambda part: -part.score):
-            if len(new) < _DEVELOPMENTS and not any(_repeats(part, earlier) for earlier in (*told, *new)):
-                new.append(part)
+        new, continued = worth_telling(event, parts[period], told), period != opening
         told += new
-        scores = [part.score for part in new]
-        if period == opening:
-            scores = [event.score]
-        elif period in revised:
+        scores = [part.score for part in new] if continued else [event.score]
+        figures: list[Figure] = []
+        if period in revised or not continued:
+            figures = [figure for figure in event.figures if figure.time < period.end]
             scores.append(_NEW_FIGURE * event.score)
         if scores:
-            figures = [figure for figure in event.figures if figure.time < period.end]
-            new.sort(key=lambda part: part.start.timestamp())
             so_far = replace(event, developments=new, figures=figures)
-            yield period, Entry(so_far, max(scores), period != opening, first.url if first else None)
+            yield period, Entry(so_far, time, max(scores), continued, first.url if first else None)
 
 
-def _opening(event: Event, posts: Mapping[str, Quoted], plan: Plan) -> Period:
+def _opening(event: Event, posts: Mapping[str, Quoted], plan: Plan) -> tuple[Period, datetime]:
     """Never before its headline was written: that would give Friday the result of Saturday's vote."""
-    periods = [plan.period_of(event)]
+    openings = [(plan.period_of(event), event.start)]
     if not plan.live and (source := posts.get(event.headline_post_id or "")):
-        periods.append(plan.period(source.time))
-    if plan.since and event.status != ONGOING:
-        periods.append(plan.period(plan.since))
-    return max(periods, key=lambda period: period.start)
+        openings.append((plan.period(source.time), source.time))
+    if plan.since:
+        openings.append((plan.period(plan.since), event.start))
+    return max(openings, key=lambda opening: opening[0].start)
 
 
-def _repeats(part: Development, earlier: Event | Development) -> bool:
-    """Bursts often restate their event. A while later, though, a new number is news in any wording."""
-    ours, theirs = folded(part.headline), folded(earlier.headline)
-    new_numbers = set(re.findall(r"\d+", ours)) - set(re.findall(r"\d+", theirs))
-    if new_numbers and abs(part.start - earlier.start) > _SAME_MOMENT:
+def _ranked(entries: list[Entry]) -> list[Entry]:
+    counting = [entry.event for entry in entries if entry.event.figures]
+    kept = [entry for entry in entries if not _is_overtaken(entry, counting)]
+    return sorted(kept, key=lambda entry: (-entry.score, entry.event.id))
+
+
+def _is_overtaken(entry: Entry, others: list[Event]) -> bool:
+    """Whether all that it adds is a figure, and another event of the same affair has a later one."""
+    event = entry.event
+    if not entry.continued or event.developments:
         return False
-    pieces = _pieces(ours), _pieces(theirs)
-    shared = len(pieces[0] & pieces[1])
-    return ours == theirs or (shared > 0 and shared >= _REPEAT * min(map(len, pieces)))
-
-
-def _pieces(text: str) -> set[str]:
-    """Runs of four letters, which match across word endings and in scripts without spaces."""
-    return set(re.findall(r"(?=(\w{4}))", text))
+    ours = event.figures[-1]
+    return any(
+        theirs.what == ours.what and theirs.time > ours.time
+        for other in others
+        if other.storyline == event.storyline
+        or (event.place is not None and (other.kind, other.place) == (event.kind, event.place))
+        for theirs in other.figures
+    )

@@ -50,7 +50,7 @@ def left_out(section: Section) -> str:
 def _when(entry: Entry, period: Period) -> str:
     if entry.event.status == ONGOING:
         return "Ongoing"
-    return "Continued" if entry.continued else period.clock(entry.event.start)
+    return "Continued" if entry.continued else period.clock(entry.time)
 
 
 def _headline(burst: Event | Development) -> str:
@@ -59,7 +59,10 @@ def _headline(burst: Event | Development) -> str:
 
 def _details(entry: Entry) -> str:
     event = entry.event
-    size = f"{counted(event.posts, 'post')}{' in all' * entry.continued} {wording.mark(event)}"
+    size = (
+        counted(event.posts, "post") + " in all" * entry.continued + ", mostly copies" * event.mostly_copies
+    )
+    size += f" {wording.bracketed(event.group)}"
     return ". ".join(filter(None, (wording.facts(event), plain(size)))) + "."
 
 

@@ -42,4 +42,4 @@ def _text(text: str) -> str:
 def _word(word: str) -> str:
     if _LINKABLE.search(word):
         return f"`{word}`"
-    return word.translate(_ESCAPES)
+    return word if word == "&" else word.translate(_ESCAPES)

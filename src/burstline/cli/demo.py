@@ -10,6 +10,7 @@ import click
 import burstline
 from burstline.cli.detect import run
 from burstline.cli.options import method_option, output_options
+from burstline.cli.outputs import Outputs
 from burstline.system import progress
 
 if TYPE_CHECKING:

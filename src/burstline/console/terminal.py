@@ -1,12 +1,14 @@
 """Events and segments, laid out for a person at a terminal."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
 from burstline import wording
+from burstline.briefing.developments import worth_telling
 from burstline.describe.storylines import storylines_of
 from burstline.events import Development, Event
 from burstline.wording import chart, counted, period, plain, size
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 _WIDEST = 110  # longer lines are hard to read, however wide the window
 _HEADLINE_LINES = 2
-_DEVELOPMENTS, _NAMES = 2, 3  # of an event, without --details
+_NAMES = 3  # of an event, without --details
 _STORYLINES, _RANKS = 5, 6  # shown at most, and of each one's events
 
 
@@ -110,7 +112,9 @@ def _brief_lines(console: Console, event: Event, width: int) -> list[Text]:
             lines += _cut(console, names, width, 1, "dim")
     if confirmed := wording.confirmation(event):
         lines += wrap(console, confirmed, width, "green")
-    for start, part in wording.timeline(event, _DEVELOPMENTS):
+    for start, part in wording.timeline(
+        replace(event, developments=worth_telling(event, event.developments))
+    ):
         lines += labelled(console, f"+ {start}", wording.unescaped(part.headline), width, 1)
     return lines
 

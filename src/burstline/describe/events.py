@@ -7,7 +7,6 @@ from datetime import tzinfo
 from itertools import pairwise
 
 import numpy as np
-import polars as pl
 
 from burstline.describe.background import Background
 from burstline.describe.copies import are_anonymous, count_authors, count_copies

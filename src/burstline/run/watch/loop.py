@@ -113,6 +113,12 @@ def watch(
             announce(live.save())
             return pulse.beat("stopped")
         announce(live.finish())
+        if every := options.alerts.digest:
+            log.info(
+                "The last %s may yet go on, so its briefing waits. `export --every %s` shows it.",
+                every,
+                every,
+            )
         drain = _DRAIN_AT_END
         return pulse.beat("finished")
 
