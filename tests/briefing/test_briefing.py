@@ -100,6 +100,8 @@ def test_a_figure_that_another_event_has_overtaken_is_left_out():
     for place, shown in ((first.place, False), (None, True)):
         second = later("toll", 22, kind="disaster", place=place, figures=[toll(260, 22)])
         assert ("149 dead" in result([first, second]).briefing()) == shown
+    same = later("toll", 19, storyline="quake", figures=[toll(149, 19)])
+    assert result([first, same]).briefing().count("149 dead") == 1
 
 
 def test_developments_that_restate_or_are_weak_are_left_out():

@@ -124,21 +124,25 @@ def _opening(event: Event, posts: Mapping[str, Quoted], plan: Plan) -> tuple[Per
 
 
 def _ranked(entries: list[Entry]) -> list[Entry]:
-    counting = [entry.event for entry in entries if entry.event.figures]
+    counting = [entry for entry in entries if entry.event.figures]
     kept = [entry for entry in entries if not _is_overtaken(entry, counting)]
     return sorted(kept, key=lambda entry: (-entry.score, entry.event.id))
 
 
-def _is_overtaken(entry: Entry, others: list[Event]) -> bool:
-    """Whether all that it adds is a figure, and another event of the same affair has a later one."""
-    event = entry.event
-    if not entry.continued or event.developments:
+def _is_overtaken(entry: Entry, others: list[Entry]) -> bool:
+    """Whether all that it adds is a figure, and another entry on the same affair has that or a later one."""
+    if not entry.continued or entry.event.developments:
         return False
-    ours = event.figures[-1]
+    ours = entry.event.figures[-1]
     return any(
-        theirs.what == ours.what and theirs.time > ours.time
+        theirs.time > ours.time or (theirs.value == ours.value and not other.continued)
         for other in others
-        if other.storyline == event.storyline
-        or (event.place is not None and (other.kind, other.place) == (event.kind, event.place))
-        for theirs in other.figures
+        if _are_kin(entry.event, other.event)
+        for theirs in other.event.figures
+        if theirs.what == ours.what
     )
+
+
+def _are_kin(one: Event, other: Event) -> bool:
+    same_scene = one.place is not None and (one.kind, one.place) == (other.kind, other.place)
+    return same_scene or one.storyline == other.storyline
