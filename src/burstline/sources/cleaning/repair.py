@@ -25,8 +25,9 @@ def repaired(texts: pl.Series) -> pl.Series:
     if len(texts) <= FEW:
         places = [at for at, text in enumerate(texts.to_list()) if text and _SPOILT.search(text)]
     else:  # a few bytes are found many times sooner than the pattern
-        raw = texts.cast(pl.Binary).bin
-        some = (raw.contains(b"<") | raw.contains(b"\xc3") | raw.starts_with(b"b")).arg_true()
+        raw = pl.lit(texts).cast(pl.Binary).bin
+        marks = raw.contains(b"<"), raw.contains(b"\xc3"), raw.starts_with(b"b'"), raw.starts_with(b'b"')
+        some = pl.select(pl.any_horizontal(marks).arg_true()).to_series()
         places = some.filter(texts[some].str.contains(_SPOILT.pattern)).to_list() if len(some) else []
     return texts.clone().scatter(places, [*map(_meant, texts[places])]) if places else texts
 

@@ -41,7 +41,7 @@ def unpacked(name: str, file: io.BufferedReader, options: ReadOptions, notes: li
     elif re.match(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", start):
         reader = zstd.ZstdFile(file, options={zstd.DecompressionParameter.window_log_max: 31})
     else:
-        yield from iter(lambda: file.read(BLOCK), b"")
+        yield from iter(lambda: file.read(_to_line_end(file)), b"")
         return
     chunk = bytearray()
     try:
@@ -58,6 +58,17 @@ def unpacked(name: str, file: io.BufferedReader, options: ReadOptions, notes: li
         raise BurstlineError(f"{name} is a damaged archive. Copy or download it again.") from None
     if chunk:
         yield bytes(chunk)
+
+
+def _to_line_end(file: io.BufferedReader) -> int:
+    """A block's size. One that ends with a line need not be copied."""
+    if not file.seekable():
+        return BLOCK
+    here = file.tell()
+    file.seek(here + BLOCK)
+    size = BLOCK + len(file.readline(BLOCK))
+    file.seek(here)
+    return size
 
 
 def text_blocks(
@@ -117,7 +128,7 @@ def _whole_lines(name: str, chunks: Iterator[bytes], longest: int) -> Iterator[b
         if sum(map(len, begun)) + (chunk.find(b"\n") if end else len(chunk)) > longest:
             raise BurstlineError(f"{name} has a line of over {longest >> 20:,} MB. Save one post a line.")
         if end:
-            yield b"".join([*begun, memoryview(chunk)[:end]])
+            yield b"".join([*filter(None, begun), chunk[:end]])
             begun = []
         begun.append(chunk[end:])
     if last := b"".join(begun):

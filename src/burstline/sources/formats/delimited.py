@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from burstline.kernels.arrays import Array
 from burstline.sources.carried.names import CARRIED
 from burstline.sources.formats.blocks import text_of
 from burstline.sources.formats.choice import SAMPLE
@@ -92,6 +93,13 @@ def _cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([start], delimiter=separator, skipinitialspace=True), [])
 
 
+def _places(codes: Array, code: int) -> Array:
+    """Slices that fit the processor's cache are searched much faster."""
+    step = 1 << 18
+    starts = range(0, len(codes) + 1, step)
+    return np.concatenate([np.flatnonzero(codes[at : at + step] == code) + at for at in starts])
+
+
 @dataclass
 class _Dialect:
     separator: str
@@ -118,7 +126,7 @@ class _Dialect:
     def _at_once(self, data: bytes) -> _Read | None:
         """polars would pad a short record and read round a stray quotation mark, without a word."""
         codes, separator = np.frombuffer(data, np.uint8), ord(self.separator)
-        quotes, breaks = np.flatnonzero(codes == _QUOTE), np.flatnonzero(codes == _BREAK)
+        quotes, breaks = _places(codes, _QUOTE), _places(codes, _BREAK)
         beside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
         last = np.flatnonzero(quotes.searchsorted(breaks) % 2 == 0)  # each record's last line
         if not (len(last) and np.isin(beside, [separator, _QUOTE, _BREAK, _RETURN]).all()):
@@ -128,7 +136,7 @@ class _Dialect:
         size, schema = int(breaks[last[-1]]) + 1, dict.fromkeys(map(str, range(self.width)), pl.String)
         frame = pl.read_csv(data[:size], has_header=False, separator=self.separator, schema=schema)
         if frame[:, -1].has_nulls():
-            marks, quotes = np.flatnonzero(codes[:size] == separator), quotes[quotes < size]
+            marks, quotes = _places(codes[:size], separator), quotes[quotes < size]
             if len(marks) - np.diff(marks.searchsorted(quotes))[::2].sum() != len(frame) * (self.width - 1):
                 return None
         places = pl.Series(np.append(0, last[:-1] + 1))
