@@ -127,7 +127,7 @@ def _missing(source: str, what: str, option: str, likely: list[str], names: list
     listed = [*dict.fromkeys(likely or names)]
     has = ("perhaps " if likely else "it has ") + (", ".join(map(quoted, listed[:12])) or "none")
     has += ", ..." * (len(listed) > 12)
-    return NoPostsError(f"{source} has no {what} ({has}). Give {option} a column's name or number.")
+    return NoPostsError(f"{source} has no {what} ({has}). Give {option} one, by name or number.")
 
 
 def names_posts(names: Collection[str], wanted: Wanted) -> bool:
