@@ -8,6 +8,7 @@ import burstline
 from burstline.cli import main
 from burstline.evaluation.simulate import at, chatter, combine, event
 from burstline.methods import METHODS
+from burstline.output import report
 from burstline.since import is_reported
 from burstline.sources.platforms import Deletions
 from burstline.store import Store, deletions
@@ -55,21 +56,24 @@ def test_detect_export_and_python_give_one_briefing(posts, tmp_path, capsys):
 
 
 def test_export_writes_a_report_and_a_figure_without_deleted_posts(posts, tmp_path, monkeypatch):
-    from burstline.output import page
+    given, write = [], report.write
 
-    shown, render = [], page.render
-    monkeypatch.setattr(page, "render", lambda data: shown.append(data) or render(data))
+    def noting(result, path):
+        minutes = pl.concat(result.stream.columns("time"))["time"].dt.truncate("1m").to_list()
+        members = result.stream.select(pl.Series(result[0].post_ids))["id"].to_list()
+        given.append(([one.id for one in result], minutes, result[0].post_ids, members))
+        write(result, path)
+
+    monkeypatch.setattr(report, "write", noting)
     run("watch", posts, "--db", "a.db")
     gone = burstline.detect(posts)[0].first_post_id
     with Store.open("a.db") as store, store.transaction():
         deletions.honour(store.db, Deletions(ids=[gone]), 0)
     run("export", "--db", "a.db", "-o", "b.html", "-o", "b.svg")
     run("detect", posts, "-o", "a.html")
-    stored, detected = shown
-    assert [one["id"] for one in stored["events"]] == [one["id"] for one in detected["events"]]
-    assert stored["summary"]["volume"] == detected["summary"]["volume"]
-    assert stored["summary"]["notes"] == []
-    assert [f'posts.example/{gone}"' in json.dumps(data) for data in shown] == [False, True]
+    stored, (ids, minutes, members, _) = given
+    members = [name for name in members if name != gone]
+    assert stored == (ids, minutes, members, members)
     assert (tmp_path / "b.html").read_text().startswith("<!")
 
 
