@@ -155,6 +155,7 @@ def test_date_and_time_in_two_columns(read):
         ("", "is empty"),
         (CSV.encode("utf-16-le"), "--encoding utf-16-le"),
         ("20/06/2023, 09:41 - ida: hello", "chat log"),
+        ('// saved today\n[{"text": "hello"}]', "a line above its JSON"),
         ("time,text\n", "holds no posts"),
         ("time;words\n2024-03-01;hello\n", "no text column .it has 'time', 'words'"),
         ('{"text": "hello"}\n', "no time column"),

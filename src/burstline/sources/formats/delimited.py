@@ -39,7 +39,8 @@ class _Read(NamedTuple):
 
 def read_delimited(name: str, blocks: Iterator[bytes], wanted: Wanted) -> Iterator[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST))
-    first = next(blocks)
+    if len(first := next(blocks)) < _SMALL:  # a last line without a line end comes by itself
+        first += next(blocks, b"")
     top = list(islice(io.BytesIO(first), SAMPLE + HEADER_WITHIN))
     lines = re.split("\r?\n", text_of(b"".join(top), name, 0))
     if lines[0].startswith(("```", "//")) and looks_like_json(first[len(top[0]) :]):
