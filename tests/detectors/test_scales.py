@@ -63,6 +63,19 @@ def test_neither_batches_nor_asking_changes_anything(posts, whole, size, options
     assert Run().feed(posts, size, **options).finish() == whole
 
 
+def test_asking_only_for_what_is_new_delays_no_event_or_development(posts):
+    def news(**options):
+        run, first = Run(), {}
+        for call, batch in enumerate(posts.iter_slices(151)):
+            run.feed(batch, **options)
+            for found in run.events.values():
+                for part in (found, *found.developments):
+                    first.setdefault((found.id, part.detected_at), call)
+        return first
+
+    assert news(new_only=True) == news() != {}
+
+
 @pytest.mark.parametrize("share", [0.53, 0.77])
 def test_a_restored_state_gives_the_same_events(posts, whole, share):
     cut = int(share * len(posts))

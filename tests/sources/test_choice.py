@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from burstline import BurstlineError, Detector, detect, read_posts
-from burstline.run.online.updates import read_update
+from burstline.run.online.updates import Updates
 from burstline.settings import ReadOptions
 from burstline.sources import open_stream
 from burstline.sources.live.pump import FrameReader
@@ -74,7 +74,7 @@ def test_every_way_in_makes_the_same_choice(tmp_path, case):
     files = written(tmp_path, frame.write_csv(), "a.csv"), written(tmp_path, lines)
     for source in (*files, frame, pd.DataFrame(TABLES[case])):
         assert posts(read_posts(source)) == POSTS
-    assert posts(read_update(frame.to_dicts(), options, {})) == POSTS
+    assert posts(Updates(options).read(frame.to_dicts())) == POSTS
     assert posts(FrameReader("Pipe", options).read(lines.encode().splitlines())[0]) == POSTS
 
 
@@ -85,7 +85,7 @@ def test_later_batches_keep_the_choice_even_after_saving():
     detector, saved = Detector(), io.BytesIO()
     detector.update(frame[:3])
     detector.save(saved)
-    assert posts(read_update(frame[3:], ReadOptions(), Detector.load(saved)._seen)) == POSTS[3:]
+    assert posts(Detector.load(saved)._updates.read(frame[3:])) == POSTS[3:]
 
 
 def test_a_title_joins_its_body_and_the_summary_says_so():

@@ -2,7 +2,7 @@
 
 A few posts are sampled, by their number and time alone. After every so many, the shares of the commonest
 stems are noted in a table, and an event is compared with the last table from before it began. So it makes no
-difference when an event is described, nor how the posts were batched. Only hashes are kept.
+difference when an event is described, nor how the posts were batched. Only hashes are saved.
 """
 
 from bisect import bisect_left
@@ -14,7 +14,7 @@ import polars as pl
 
 from burstline.kernels.arrays import Array, offsets_of, row_of_items
 from burstline.kernels.hashing import find_all, index_of, spread
-from burstline.posts import MINUTE, Posts
+from burstline.posts import FEW, MINUTE, Posts, instants
 from burstline.text.tokens import LINK
 from burstline.text.words import WordReader, Words
 
@@ -44,22 +44,14 @@ class Background:
         self._counts = np.empty(0, _USES)
         self._pending = np.empty(0, np.uint32)  # the stems of this round's posts
         self._tables: list[_Table] = []
+        self._unread: list[Posts] = []  # sampled from small batches, and read together as the round ends
 
     def add(self, posts: Posts) -> None:
         """Take the next posts."""
-        times = posts["time"].to_physical().to_numpy()
-        rows = self._sample(times)
-        if not len(rows):
-            return
-        words = self._reader.read(posts["text"].gather(rows), posts["lang"].gather(rows))
-        owners, stems = _distinct_stems(words)
-        done = 0
-        for last in range(_ROUND - 1 - self._sampled % _ROUND, len(rows), _ROUND):
-            stop = int(np.searchsorted(owners, last, "right"))
-            self._note(int(times[rows[last]]), (self._sampled + last + 1) // _ROUND, stems[done:stop])
-            done = stop
-        self._pending = np.append(self._pending, stems[done:])
-        self._sampled += len(rows)
+        if len(rows := self._sample(instants(posts["time"]))):
+            self._unread.append(posts if len(rows) == len(posts) else posts[rows])
+            if len(posts) > FEW or self._sampled % _ROUND + sum(map(len, self._unread)) >= _ROUND:
+                self._read()
 
     def passing(self, batches: Iterable[Posts]) -> Iterator[Posts]:
         """The same batches, each added on its way."""
@@ -84,6 +76,7 @@ class Background:
         del self._tables[:-_TABLES]
 
     def save(self) -> dict[str, Array]:
+        self._read()
         tables = self._tables
         return {
             "background": np.array([self._posts, self._minute, self._sampled]),
@@ -105,6 +98,19 @@ class Background:
         self._counts, self._pending = parts["background_counts"], parts["background_pending"]
         shares = np.split(parts["background_shares"], parts["background_offsets"][1:-1])
         self._tables = list(map(_Table, parts["background_times"].tolist(), shares))
+
+    def _read(self) -> None:
+        if not self._unread:
+            return
+        posts, self._unread = pl.concat(self._unread), []
+        owners, stems = _distinct_stems(self._reader.read(posts["text"], posts["lang"]))
+        times, done = instants(posts["time"]), 0
+        for last in range(_ROUND - 1 - self._sampled % _ROUND, len(posts), _ROUND):
+            stop = int(np.searchsorted(owners, last, "right"))
+            self._note(int(times[last]), (self._sampled + last + 1) // _ROUND, stems[done:stop])
+            done = stop
+        self._pending = np.append(self._pending, stems[done:])
+        self._sampled += len(posts)
 
     def _sample(self, times: Array) -> Array:
         """The rows to read, among the next posts."""

@@ -7,7 +7,7 @@ import polars as pl
 
 from burstline.kernels.arrays import Array, row_of_items
 from burstline.kernels.hashing import number, spread
-from burstline.posts import MINUTE
+from burstline.posts import MINUTE, instants
 from burstline.text.authors import author_keys
 
 _MOSTLY = 0.75  # of an event's posts; breaking news is often half headlines that are passed on
@@ -30,7 +30,7 @@ def count_copies(posts: pl.DataFrame, offsets: Array) -> list[Copies]:
     if "wording" not in posts.columns:
         return [Copies()] * count
     wordings, reposts, unsigned = (posts[name].to_numpy() for name in ("wording", "repost", "unsigned"))
-    groups, times = row_of_items(offsets), posts["time"].to_physical().to_numpy()
+    groups, times = row_of_items(offsets), instants(posts["time"])
     written = np.flatnonzero(~reposts)
     originals = written[_number_within(groups, wordings, written)[1]]
     independent = originals[_number_within(groups, author_keys(posts), originals)[1]]

@@ -21,7 +21,7 @@ from burstline.describe.tags import commonest_hashtags, commonest_links
 from burstline.events import VOLUME_BINS, Development, Event, Features
 from burstline.findings import Finding, Found
 from burstline.kernels.arrays import Array, offsets_of
-from burstline.posts import moment
+from burstline.posts import instants, moment
 from burstline.settings import Settings, zone
 from burstline.text.authors import author_keys
 from burstline.wikipedia.phrases import Wiki
@@ -45,7 +45,7 @@ class _Posts:
         spans = list(pairwise(self.offsets.tolist()))
 
         # By finding:
-        ids, times = self.frame["id"].to_list(), self.frame["time"].to_physical().to_numpy()
+        ids, times = self.frame["id"].to_list(), instants(self.frame["time"])
         self.ids = [ids[first:stop] for first, stop in spans]
         self.times = [times[first:stop] for first, stop in spans]
         self.copies = count_copies(self.frame, self.offsets)

@@ -11,6 +11,7 @@ from burstline.events import ONGOING
 from burstline.findings import Finding
 from burstline.kernels.arrays import Array, offsets_of, row_of_items
 from burstline.kernels.hashing import empty_index, enter_all, find_all, number
+from burstline.posts import instants
 from burstline.text.tokens import Tokens, tokenise
 from burstline.text.words import Words, words_of
 
@@ -35,7 +36,7 @@ class Past:
 
     def __init__(self, findings: Sequence[Finding], posts: pl.DataFrame, background: Background) -> None:
         self._background = background
-        starts = posts["time"].gather([finding.members[0] for finding in findings]).to_physical().to_numpy()
+        starts = instants(posts["time"].gather([finding.members[0] for finding in findings]))
         self._starts = np.where([finding.status == ONGOING for finding in findings], _NO_PAST, starts)
 
         before = [np.array(finding.before, np.int64) for finding in findings]

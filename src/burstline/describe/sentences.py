@@ -128,9 +128,10 @@ def _unescaped(texts: pl.Series) -> pl.Series:
 
 
 def _replaced(texts: pl.Series, steps: tuple[tuple[str, str], ...]) -> pl.Series:
+    text = pl.first()
     for pattern, instead in steps:
-        texts = texts.str.replace_all(pattern, instead)
-    return texts
+        text = text.str.replace_all(pattern, instead)
+    return texts.to_frame().select(text).to_series()
 
 
 def _at_most(texts: pl.Series, characters: int) -> pl.Series:

@@ -1,6 +1,7 @@
 """The posts of the stories that are still open, kept so that their events can be described."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,13 @@ import polars as pl
 from burstline.detectors.contract import NO_MERGES, Placement, State
 from burstline.kernels.arrays import Array, offsets_of
 from burstline.kernels.hashing import find_all, index_of, spread
-from burstline.posts import SCHEMA, Posts, detached
+from burstline.posts import FEW, SCHEMA, Posts, detached
 from burstline.text.authors import author_keys
 
-_SMALLEST_SWEEP = 500_000  # posts; below this, sweeping costs more than it frees
+_SMALLEST_SWEEP = 500_000  # posts; below this, sweeping costs more than it frees,
+_MANY_PASSES = 32  # unless the archive has been read so many times since
 _GROWTH = 1.1  # from one look at what a sweep would free to the next
-_MOST_CHUNKS = 64
+_MOST_CHUNKS, _LEAST_CHUNK = 64, 4000  # the second is in posts, on average
 _KEPT = ("id", "time", "author", "text", "links")
 
 
@@ -34,10 +36,11 @@ class Archive:
     def __init__(self) -> None:
         self._settled = SCHEMA.to_frame().select(_KEPT)
         self._recent: list[pl.DataFrame] = []
+        self._loose: list[tuple[Posts, dict[str, Array]]] = []  # small batches, which share one frame later
         self._stories = [np.empty(0, np.int64)]
         self._merged_at = [np.empty(0, np.int64)]
         self._merges: list[Array] = []
-        self._size = self._swept_size = 0
+        self._size = self._swept_size = self._passes = 0
         self._unwanted_ids: list[str] = []
         self._unwanted_authors: list[str] = []
         self._blanked = np.empty(0, np.int64)
@@ -45,12 +48,12 @@ class Archive:
     def add(self, posts: Posts, stories: Array, **columns: Array) -> None:
         if "author_key" not in columns:
             columns["author_key"] = author_keys(posts)
-        self._recent.append(
-            posts.select(_KEPT).with_columns(pl.Series(name, column) for name, column in columns.items())
-        )
+        self._loose.append((posts, columns))
         self._stories.append(stories)
         self._merged_at.append(np.zeros_like(stories))
         self._size += len(posts)
+        if len(posts) > FEW or len(self._loose) > _MOST_CHUNKS:
+            self._gather()
         if len(self._recent) > _MOST_CHUNKS:
             self._recent = [pl.concat(self._recent, rechunk=True)]
             self._posts()
@@ -78,6 +81,7 @@ class Archive:
 
     def members(self, stories: Array) -> Members:
         self._blank()
+        self._passes += 1
         which = find_all(index_of(spread(stories)), spread(self._final_stories()))
         kept = which >= 0
         which = which[kept]
@@ -96,7 +100,8 @@ class Archive:
 
     def sweep(self, wanted: Callable[[], Array], *, now: bool = False) -> None:
         """Forget the posts of all but the wanted stories, once they are the greater part."""
-        if not now and self._size <= max(_SMALLEST_SWEEP, _GROWTH * self._swept_size):
+        smallest = _SMALLEST_SWEEP if self._passes < _MANY_PASSES else 0
+        if not now and self._size <= max(smallest, _GROWTH * self._swept_size):
             return
         self._blank()
         keep = self._within(wanted())
@@ -104,7 +109,7 @@ class Archive:
             self._settled = detached(self._posts().filter(keep))
             self._stories, self._merged_at = [self._stories[0][keep]], [self._merged_at[0][keep]]
             self._size = len(self._settled)
-        self._swept_size = self._size
+        self._swept_size, self._passes = self._size, 0
 
     def save(self) -> State:
         self._blank()
@@ -121,7 +126,7 @@ class Archive:
             [np.array(state["archive_stories"])],
         )
         self._merged_at = [np.array(state.get("archive_merged", np.zeros_like(self._stories[0])))]
-        self._recent, self._merges = [], []
+        self._recent, self._loose, self._merges = [], [], []
         self._size = self._swept_size = len(self._settled)
 
     def _within(self, stories: Array) -> Array:
@@ -140,11 +145,22 @@ class Archive:
             self._settled = posts.with_columns(kept).with_columns(pl.col("text").fill_null(""))
             self._blanked = np.union1d(self._blanked, self._final_stories()[gone.to_numpy()])
 
+    def _gather(self) -> None:
+        if not self._loose:
+            return
+        (batches, columns), self._loose = zip(*self._loose, strict=True), []
+        posts = reduce(pl.DataFrame.vstack, batches)
+        kept = pl.DataFrame([posts[name] for name in _KEPT])
+        added = [pl.Series(name, np.concatenate([own[name] for own in columns])) for name in columns[0]]
+        # Each batch has buffers of its own for its strings, which every later step would go through.
+        self._recent.append((detached(kept.rechunk()) if len(batches) > 1 else kept).hstack(added))
+
     def _posts(self) -> pl.DataFrame:
+        self._gather()
         if self._recent:
             self._settled = pl.concat([self._settled, *self._recent] if len(self._settled) else self._recent)
             self._recent = []
-            if self._settled.n_chunks() > 4 * _MOST_CHUNKS:
+            if self._settled.n_chunks() > min(4 * _MOST_CHUNKS, 4 + self._size // _LEAST_CHUNK):
                 self._settled = self._settled.rechunk()
         return self._settled
 

@@ -32,8 +32,8 @@ class StreamingDetector(Protocol):
     def changes(self, *, new_only: bool = False) -> Found:
         """The findings that are new or have changed since they were last returned.
 
-        With `new_only`, it may leave out those that have been returned before. But no opening or absorption
-        may come in a later call than an event that was detected after it.
+        With `new_only`, it may leave out those that have only grown since. But no opening or absorption may
+        come in a later call than an event that was detected after it.
         """
 
     def closed(self) -> Callable[[], Found]:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
-from burstline.posts import DAY, HOUR, MICROSECOND, SECOND, Posts, moment
+from burstline.posts import DAY, HOUR, MICROSECOND, SECOND, Posts, instants, moment
 from burstline.settings import Settings, zone
 from burstline.system.shelf import Handle, Shelf
 
@@ -42,7 +42,7 @@ def bounds(time: int, length: timedelta, zone: ZoneInfo) -> tuple[int, int]:
 
 def spans(posts: Posts, length: timedelta, zone: ZoneInfo) -> Iterator[Span]:
     """The windows that hold posts."""
-    times, first = posts["time"].to_physical().to_numpy(), 0
+    times, first = instants(posts["time"]), 0
     while first < len(times):
         start, end = bounds(int(times[first]), length, zone)
         end = max(end, int(times[first]) + 1)

@@ -1,11 +1,14 @@
 """Keys are 64-bit hashes, the same in every process. An index turns them into small row numbers."""
 
+from itertools import accumulate
+
 import numpy as np
 import polars as pl
 
 from burstline.kernels.arrays import Array, aligned_zeros, offsets_of
 from burstline.kernels.compiled import inner, kernel, prefetch, signed, unsigned
 from burstline.kernels.simd import LANES, bits, load, lowest_bit
+from burstline.posts import FEW
 
 SEED = np.uint64(0xCBF29CE484222325)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -77,13 +80,21 @@ def find_each(index: Array, keys: Array, rows: Array) -> None:
         rows[i] = find(index, keys[i])
 
 
-def hash_texts(texts: pl.Series) -> Array:
+def encoded(texts: pl.Series | list[str], ending: str = "", padding: int = 0) -> tuple[Array, Array]:
+    """The UTF-8 of the texts, each with an ASCII `ending`, then so many zeros; and where each text lies."""
+    if isinstance(texts, list) or len(texts) <= FEW:
+        parts = [(text + ending).encode() for text in (texts if isinstance(texts, list) else texts.to_list())]
+        data = b"".join([*parts, bytes(padding)])
+        return np.frombuffer(data, np.uint8), np.array([0, *accumulate(map(len, parts))], np.int64)
+    data = pl.concat([texts, pl.Series(["\0" * padding])]).str.join(ending).cast(pl.Binary).item()
+    return np.frombuffer(data, np.uint8), offsets_of(texts.str.len_bytes().to_numpy() + len(ending))
+
+
+def hash_texts(texts: pl.Series | list[str]) -> Array:
     """A key for each text. Unlike polars' own hash it never changes, so it can be stored."""
     keys = np.empty(len(texts), np.uint64)
     for start in range(0, len(texts), _COPIED):
-        some = texts.slice(start, _COPIED)
-        data = np.frombuffer(some.str.join("").cast(pl.Binary).item(), np.uint8)
-        _hash_texts(data, offsets_of(some.str.len_bytes().to_numpy()), keys[start : start + _COPIED])
+        _hash_texts(*encoded(texts[start : start + _COPIED]), keys[start : start + _COPIED])
     return keys
 
 

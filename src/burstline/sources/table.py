@@ -10,6 +10,7 @@ from typing import TypeAlias
 import polars as pl
 
 from burstline.errors import BurstlineError
+from burstline.posts import FEW
 from burstline.settings import ReadOptions
 from burstline.sources.platforms.found import REMOVED, Deletions
 
@@ -20,7 +21,6 @@ The key `MARK` asks for carried columns: those that it lists, or all if it lists
 """
 MARK = "+"
 OWN_FIELDS = "the platform's own fields"  # in place of chosen columns
-FEW = 100  # values that Python goes through before polars would have started
 CHOSEN = "chosen"  # any one column that an option asks for, as text
 
 

@@ -2,7 +2,7 @@
 
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import hash_texts
-from burstline.posts import Posts
+from burstline.posts import FEW, Posts
 
 
 def author_keys(posts: Posts) -> Array:
@@ -10,4 +10,9 @@ def author_keys(posts: Posts) -> Array:
     if "author_key" in posts.columns:  # an archive's posts keep theirs when the author is forgotten
         return posts["author_key"].to_numpy()
     authors = posts["author"]
-    return hash_texts(authors.fill_null("\0" + posts["id"]) if authors.has_nulls() else authors)
+    if not authors.has_nulls():
+        return hash_texts(authors)
+    if len(posts) > FEW:
+        return hash_texts(authors.fill_null("\0" + posts["id"]))
+    pairs = zip(authors.to_list(), posts["id"].to_list(), strict=True)
+    return hash_texts(["\0" + post_id if author is None else author for author, post_id in pairs])

@@ -1,6 +1,6 @@
 """Which language each post is in: its common words vote, and its tag and the stream so far break ties."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ from burstline.kernels.arrays import Array
 from burstline.kernels.cache import cached_arrays
 from burstline.kernels.compiled import kernel, unsigned
 from burstline.kernels.hashing import find_all, index_of, number
+from burstline.posts import FEW
 from burstline.system import progress
 from burstline.system.language_tags import language_of
 from burstline.text.frequencies import known_languages
@@ -27,6 +28,7 @@ _MEMORY = 0.999  # the stream's language is that of its last thousand posts or s
 _ALIASES = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh"}
 
 
+@lru_cache(1024)
 def language_number(tag: str) -> int:
     """The position in `known_languages` of a tag such as pt-BR, or -1."""
     code = tag if tag in known_languages() else language_of(tag) or ""
@@ -53,7 +55,11 @@ def new_history() -> Array:
 def infer(tokens: Tokens, tags: pl.Series | None, history: Array) -> Array:
     """Each post's language. `history` moves on with every post, so the size of a batch changes nothing."""
     languages = np.full(len(tokens.reposts), -1, np.int8)
-    if tags is not None and tags.null_count() < len(tags):
+    if tags is None or tags.null_count() == len(tags):
+        pass
+    elif len(tags) <= FEW:
+        languages[:] = [-1 if tag is None else language_number(tag) for tag in tags.to_list()]
+    else:
         numbers = {tag: language_number(tag) for tag in tags.drop_nulls().unique()}
         languages[:] = tags.replace_strict(numbers, default=-1, return_dtype=pl.Int8).to_numpy()
     index, votes = _ballots()

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from burstline.kernels.arrays import Array, offsets_of
+from burstline.kernels.arrays import Array
 from burstline.kernels.compiled import inner, kernel, signed, unsigned
-from burstline.kernels.hashing import SEED, extend, seal
+from burstline.kernels.hashing import SEED, encoded, extend, seal
 from burstline.kernels.simd import LANES
 from burstline.text.addresses import hash_bytes, link_end, mention_end, name_end
 from burstline.text.ascii import (
@@ -98,9 +98,7 @@ def tokenise(texts: pl.Series) -> Tokens:
 
 def _scanned(texts: pl.Series) -> tuple[Tokens, Array, Array]:
     """Tokens with room to spare, and which of them are runs without spaces, and Korean words."""
-    padded = pl.concat([texts, pl.Series(["\0" * _PADDING])])
-    text = np.frombuffer(padded.str.join("\0").cast(pl.Binary).item(), np.uint8)
-    bounds = offsets_of(texts.str.len_bytes().to_numpy() + 1)
+    text, bounds = encoded(texts, "\0", _PADDING)
     room = len(text) // 2 + 1  # a token and what parts it from the next take two bytes at least
     offsets, reposts = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts), np.bool_)
     columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.uint32, np.uint32)]

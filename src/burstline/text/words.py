@@ -9,6 +9,7 @@ import polars as pl
 from burstline.kernels.arrays import Array, joined_offsets
 from burstline.kernels.compiled import inner, kernel, signed, unsigned
 from burstline.kernels.hashing import expect
+from burstline.posts import FEW
 from burstline.text.characters import DIGIT, Alphabet, alphabet
 from burstline.text.hashtags import Splitter, key_of, split
 from burstline.text.languages import chosen_language, infer, new_history
@@ -64,6 +65,8 @@ class WordReader:
             tokens = tokenise(texts.slice(first, _AT_ONCE))
             languages = self._languages(tokens, None if tags is None else tags.slice(first, _AT_ONCE))
             parts.append(words_of(tokens, languages, stems=self._stems))
+        if len(parts) == 1 and len(texts) < FEW:  # joining also frees the room to spare
+            return parts[0]
         offsets, *columns = zip(*parts, strict=True)
         return Words(joined_offsets(offsets), *map(np.concatenate, columns))
 

@@ -31,7 +31,7 @@ from burstline.kernels.compiled import inner, kernel
 from burstline.posts import DAY, HOUR, SECOND
 
 _BANDS = WINDOWS + 2  # what each window adds to the one before, as much again as the last, and the rest
-_STEP = 3  # posts from one test to the next
+STEP = 3  # posts from one test to the next
 _MOST_UNIT = 64
 _MINUTE = 60  # seconds, added to a span so that posts with one timestamp are not infinitely quick
 
@@ -95,7 +95,7 @@ class _Room(NamedTuple):
 def search(thread: Thread, state: Search, is_topic: bool, tuning: Tuning) -> list[Surge]:
     """The bursts among the posts that have come since the last search."""
     first = int(np.searchsorted(thread.numbers, state.tested, "right"))
-    if len(thread.numbers) - first < _STEP * state.unit:
+    if len(thread.numbers) - first < STEP * state.unit:
         return []
     most_terms = min(LEAST_AUTHORS * _MOST_UNIT, len(thread.numbers)) * MOST_TERMS + 1
     room = _Room(
@@ -110,7 +110,7 @@ def search(thread: Thread, state: Search, is_topic: bool, tuning: Tuning) -> lis
         np.empty(PAST * _MOST_UNIT, np.int8),
         np.zeros(1 << 12, np.int32),
     )
-    found = np.empty((len(thread.numbers) - first) // _STEP + 1, _FOUND)
+    found = np.empty((len(thread.numbers) - first) // STEP + 1, _FOUND)
     count, state.tested, state.detected, state.unit = _search(
         thread, first, state.tested, state.detected, state.unit, is_topic, tuning, room, found
     )
@@ -136,7 +136,7 @@ def _search(
     count = waiting = tests = 0
     for row in range(first, len(thread.numbers)):
         waiting += thread.joined[row] == thread.numbers[row]
-        if waiting < _STEP * unit:
+        if waiting < STEP * unit:
             continue
         tested, waiting = thread.numbers[row], 0
         # A small topic is mere chatter, which follows the stream's volume.

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from burstline.detectors.archive import Archive, Members, after_merges
-from burstline.detectors.contract import Placement, State
+from burstline.detectors.contract import NO_MERGES, Placement, State
 from burstline.detectors.fused.closing import open_slots
 from burstline.detectors.fused.developments import Search, Surge
 from burstline.detectors.fused.follow import Batch, follow
@@ -23,13 +23,14 @@ from burstline.detectors.fused.tuning import WARM_UP, Tuning
 from burstline.findings import NOTHING, Finding, Found, event_id
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import hash_texts
-from burstline.posts import HOUR, Posts, moment
+from burstline.posts import HOUR, Posts, instants, moment
 from burstline.settings import Settings, zone
 from burstline.system.workers import Mapper, in_parallel
 from burstline.text.authors import author_keys
 from burstline.text.words import Words
 
 _DEFAULTS = Tuning()
+_INTERNAL = ("marks", "counted", "exposure", "share")  # columns of the archive
 
 
 class _Progress(msgspec.Struct):
@@ -51,7 +52,7 @@ class Fused:
 
     def add(self, posts: Posts, words: Words) -> Placement:
         progress, number = self._progress, self._progress.posts
-        times = self._advance(posts["time"].to_physical().to_numpy())
+        times = self._advance(instants(posts["time"]))
         batch = Batch(
             number, terms_of(words), (times - progress.origin) / HOUR, author_keys(posts).astype(np.uint32)
         )
@@ -66,26 +67,44 @@ class Fused:
                 language=words.languages,
                 author_key=batch.authors,
                 wording=batch.terms.wordings,
-                repost=words.reposts | posts["repost_of"].is_not_null().to_numpy(),
-                unsigned=posts["author"].is_null().to_numpy(),
+                repost=words.reposts | ~_nulls(posts["repost_of"]),
+                unsigned=_nulls(posts["author"]),
                 marks=batch.terms.marks,
                 counted=journal.counted,
                 exposure=journal.exposure,
                 share=journal.shares,
             )
-        merges = self._apply(journal.notes[: journal.written[0]], posts["id"], times, number)
+        merges = self._apply(journal, posts["id"], times, number) if journal.written[0] else NO_MERGES
         self._archive.sweep(self._wanted)
         self.verdicts = journal.verdicts
         return Placement(journal.stories.copy(), journal.novelty, merges[:, :2])
 
     def changes(self, *, new_only: bool = False) -> Found:
+        now = self._now()
         if not new_only:
             self._mark_blanked()
-        now, reports = self._now(), self._progress.reports.open.values()
-        if new_only and all(r.told and (r.closes > now or not r.changed) for r in reports):
-            return self._tell(lambda _: False, now)()
-        # A topic's events are found only as it is told, and they may have come before the new ones.
-        return self._tell(lambda r: not (new_only and r.told and r.rate is not None), now)()
+            return self._tell(lambda _: True, now)()
+        # Developments and a topic's events are found only by searching, which costs far less than telling.
+        reports = self._progress.reports
+        due = [
+            r
+            for r in reports.open.values()
+            if r.changed and (not r.told or r.quiet_for <= 0 or r.closes <= now)
+        ]
+        reports.drop_closed(now)
+        if not due:
+            return NOTHING
+        members, findings = self._archive.members(np.array([report.story for report in due])), []
+        for report, story in zip(due, stories_of(members), strict=True):
+            surges = len(report.surges)
+            story.search(report, self._tuning)
+            is_owed = not report.told or report.closes <= now
+            if is_owed or len(report.surges) > surges:
+                own = _findings(self._tuning, (report, story))
+                # A topic is large, and its events are the news. It stays `changed`.
+                report.changed, report.told = not is_owed and report.rate is None, True
+                findings += own[1:] if report.changed else own
+        return Found(findings, members.posts.drop(_INTERNAL)) if findings else NOTHING
 
     def closed(self) -> Callable[[], Found]:
         self._mark_blanked()
@@ -148,8 +167,9 @@ class Fused:
     def _now(self) -> float:
         return (self._progress.clock - self._progress.origin) / HOUR
 
-    def _apply(self, notes: Array, ids: pl.Series, times: Array, number: int) -> Array:
+    def _apply(self, journal: Journal, ids: pl.Series, times: Array, number: int) -> Array:
         """Follow the notes on some posts, the first of which has this number. Return the merges."""
+        notes = journal.notes[: journal.written[0]]
         reports, kinds = self._progress.reports, notes["kind"]
         merged = np.flatnonzero((kinds == MERGED) | (kinds == ABSORBED))
         merges = np.column_stack(
@@ -157,11 +177,15 @@ class Fused:
         )
         # Absorbed stories are searched in a small archive of their own, to spare passes over the whole.
         absorbed = notes["story"][kinds == ABSORBED]
-        involved = merges[np.isin(after_merges(merges[:, 0], merges), after_merges(absorbed, merges)), 0]
-        part = self._archive.part(involved) if len(absorbed) else self._archive
+        part = self._archive
+        if len(absorbed):
+            involved = np.isin(after_merges(merges[:, 0], merges), after_merges(absorbed, merges))
+            part = self._archive.part(merges[involved, 0])
         passed = 0  # merges that it has been given
         is_noted = (kinds != GROWN) & (kinds != MERGED)
-        is_noted[reports.count(notes)] = True
+        grown = notes[kinds == GROWN]
+        if len(grown):
+            is_noted[reports.count(notes)] = True
         noted = np.flatnonzero(is_noted)
         keys = list(hash_texts(ids.gather(notes["post"][noted]))) if len(noted) else []
         for at, key in zip(noted.tolist(), keys, strict=True):
@@ -170,6 +194,7 @@ class Fused:
             burst = Surge(onset, post, evidence, notes["marks"][at].tolist())
             if kind == DEVELOPED:
                 reports.open[story].surges.append(burst)
+                reports.open[story].told = False
             elif kind == GROWN:
                 reports.open[story].look_again(post, time)
             elif kind == ABSORBED:  # what burst within it must be found while its posts can be told apart
@@ -189,7 +214,8 @@ class Fused:
                     report = Report(name, time, story, 0, post, evidence, None, Search(-1, -1))
                 reports.begin(report)
         self._archive.merge(merges)
-        reports.grow(notes[kinds == GROWN], merges)
+        if len(grown):
+            reports.grow(grown, journal.counted[grown["post"]], merges)
         return merges
 
     def _tell(
@@ -217,11 +243,15 @@ class Fused:
 
 
 def _found(reports: list[Report], members: Members, tuning: Tuning, mapper: Mapper) -> Found:
-    def tell(pair: tuple[Report, Story]) -> list[Finding]:
-        report, story = pair
-        return [
-            report.with_kept(one, story.rows, story.numbers) for one in findings_of(report, story, tuning)
-        ]
+    told = mapper(partial(_findings, tuning), zip(reports, stories_of(members), strict=True))
+    return Found(list(chain.from_iterable(told)), members.posts.drop(_INTERNAL))
 
-    findings = list(chain.from_iterable(mapper(tell, zip(reports, stories_of(members), strict=True))))
-    return Found(findings, members.posts.drop("marks", "counted", "exposure", "share"))
+
+def _findings(tuning: Tuning, pair: tuple[Report, Story]) -> list[Finding]:
+    report, story = pair
+    return [report.with_kept(one, story.rows, story.numbers) for one in findings_of(report, story, tuning)]
+
+
+def _nulls(column: pl.Series) -> Array:
+    nulls = column.null_count()
+    return np.full(len(column), nulls > 0) if nulls in (0, len(column)) else column.is_null().to_numpy()

@@ -39,6 +39,7 @@ class Report(msgspec.Struct):
     absorbed: list[str] = []
     told: bool = False
     changed: bool = True  # since it was last returned
+    quiet_for: int = 0  # the posts, of those that count, that it must gain before it can burst again
     # Of a topic: the events that burst against it, each with its posts when it was last returned.
     offspring: dict[str, tuple[int, int, int]] = {}
     kept: tuple[int, int] | None = None  # the numbers of the first and last posts that 0.1.0 gave an event
@@ -97,14 +98,19 @@ class Reports(msgspec.Struct):
     def merge(self, story: int, into: int, time: int) -> None:
         self.open[into].absorb(self.open.pop(story), time)
 
-    def grow(self, notes: Array, merges: Array) -> None:
+    def grow(self, notes: Array, counted: Array, merges: Array) -> None:
+        """`counted` says of each note whether its post counts as evidence."""
         stories = after_merges(notes["story"], merges)[::-1]
-        stories, latest = np.unique(stories, return_index=True)
+        stories, latest, which = np.unique(stories, return_index=True, return_inverse=True)
+        gains = np.bincount(which[counted[::-1]], minlength=len(stories)).tolist()
         states = notes[["sameness", "closes"]][::-1][latest].tolist()
-        for story, state in zip(stories.tolist(), states, strict=True):
+        for story, state, gain in zip(stories.tolist(), states, gains, strict=True):
             report = self.open[story]
             (report.sameness, report.closes), report.changed = state, True
+            report.quiet_for -= gain
 
     def drop_closed(self, now: float) -> None:
+        if all(now < report.closes for report in self.open.values()):
+            return
         self.open = {story: report for story, report in self.open.items() if now < report.closes}
         self.gained = {story: posts for story, posts in self.gained.items() if story in self.open}

@@ -1,15 +1,15 @@
 """From a report and its story's posts to findings: an event with its developments, or a topic's events."""
 
+import math
 from dataclasses import replace
 from functools import reduce
 
 import numpy as np
-import polars as pl
 
 from burstline.detectors.archive import Members
 from burstline.detectors.fused import extents
 from burstline.detectors.fused.bursts import log_ratio
-from burstline.detectors.fused.developments import Surge, Thread, search
+from burstline.detectors.fused.developments import STEP, Surge, Thread, search
 from burstline.detectors.fused.novelty import novel
 from burstline.detectors.fused.reports import Report
 from burstline.detectors.fused.tuning import KEPT_USES, Tuning
@@ -45,6 +45,8 @@ class Story:
         stop = np.searchsorted(self.thread.numbers, before)
         thread = Thread._make(part[:stop] for part in self.thread)
         report.surges += search(thread, report.search, report.rate is None, tuning)
+        untested = (thread.numbers > report.search.tested) & (thread.joined == thread.numbers)
+        report.quiet_for = math.ceil(STEP * report.search.unit) - int(np.count_nonzero(untested))
         # A merge would hide when each post came to its story, so these are looked up before any.
         for detection in report.detections:
             detection.burst.opening = detection.burst.opening or self._opening(detection.burst, False)
@@ -95,8 +97,8 @@ class Story:
 
 
 def stories_of(members: Members) -> list[Story]:
-    picked = members.posts.select(_COLUMNS).with_columns(pl.col("time").to_physical())[members.rows]
-    columns = {name: picked[name].to_numpy() for name in _COLUMNS}
+    columns = {name: members.posts[name].to_numpy()[members.rows] for name in _COLUMNS}
+    columns["time"] = columns["time"].view(np.int64)
     return [Story(members, columns, index) for index in range(len(members.offsets) - 1)]
 
 

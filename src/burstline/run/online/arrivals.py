@@ -8,10 +8,10 @@ import polars as pl
 
 from burstline.detectors.contract import State
 from burstline.kernels.arrays import Array
-from burstline.posts import SCHEMA, TIME, Posts
+from burstline.posts import SCHEMA, TIME, Posts, instants
 from burstline.run.online.clock import LATENESS, LEAP, NEVER, Clock, Turn
 from burstline.run.online.repeats import Repeats
-from burstline.sources.cleaning.identity import identify, post_keys
+from burstline.sources.cleaning.identity import identify, post_keys, with_ids
 
 _NO_POSTS = SCHEMA.to_frame()
 _HELD = ("waiting", "doubted", "dissenting")
@@ -33,7 +33,7 @@ class Arrivals:
 
     def in_order(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Sorted by time, except that wrong times are not gathered at the ends, where they would agree."""
-        if rows["time"].is_sorted():
+        if len(rows) < 2 or rows["time"].is_sorted():
             return rows
         times, order = _times(rows), np.arange(len(rows))
         late, stamps = times < self.clock.time - LATENESS, self.clock.trial(times)
@@ -59,7 +59,7 @@ class Arrivals:
             fresh, done = self._repeats.enter(keys)
             is_new[places[fresh]] = True
             stop = int(places[done - 1]) + 1 if self._repeats.is_full else len(rows)
-            self._stamp(_kept(rows[start:stop], is_new[start:stop]), ended=False)
+            self._stamp(_kept(rows.slice(start, stop - start), is_new[start:stop]), ended=False)
             self._repeats.age(self.clock.time)
             keys, places, start = keys[done:], places[done:], stop
         self.repeated += len(rows) - int(np.count_nonzero(is_new))
@@ -106,13 +106,13 @@ class Arrivals:
     def _stamp(self, rows: pl.DataFrame, ended: bool) -> None:
         if rows.width > len(SCHEMA):  # no detector sees, or saves, a carried column
             rows = rows.select(SCHEMA.names())
-        rows = self._doubted.vstack(rows)
+        rows = self._doubted.vstack(rows) if len(self._doubted) else rows
         times = _times(rows)
         while True:
             mark, stamps = self.clock.mark, self.clock.stamp(times, ended)
             done = len(stamps)
-            self._place(rows[:done], times[:done], stamps)
-            rows, times = rows[done:], times[done:]
+            self._place(rows.slice(0, done), times[:done], stamps)
+            rows, times = rows.slice(done), times[done:]
             if self.clock.mark not in (mark, None):
                 self._turn(Turn.MARK)
             elif not self.clock.must_hear:
@@ -120,10 +120,10 @@ class Arrivals:
             elif len(again := self._hear()):
                 rows = again.vstack(rows)
                 times = _times(rows)
-        self._doubted = rows.rechunk()
+        self._doubted = rows.rechunk() if len(times) else _NO_POSTS
         if len(self._waiting):
             self._waiting = self._waiting.rechunk()
-            self._settle(int(np.searchsorted(_times(self._waiting), self.clock.reached)))
+            self._settle(int(_times(self._waiting).searchsorted(self.clock.reached)))
 
     def _place(self, rows: pl.DataFrame, times: Array, stamps: Array) -> None:
         if (stamps != times).any():
@@ -155,8 +155,10 @@ class Arrivals:
 
     def _settle(self, count: int) -> None:
         if count:
-            self._settled.append(identify(self._waiting[:count], Counter()).sort("time", "id"))
-            self._waiting = self._waiting[count:].rechunk()
+            posts, self._waiting = self._waiting.slice(0, count), self._waiting.slice(count).rechunk()
+            self._settled.append(
+                with_ids(posts) if count == 1 else identify(posts, Counter()).sort("time", "id")
+            )
 
 
 def _kept(rows: pl.DataFrame, keep: Array) -> pl.DataFrame:
@@ -164,4 +166,4 @@ def _kept(rows: pl.DataFrame, keep: Array) -> pl.DataFrame:
 
 
 def _times(rows: pl.DataFrame) -> Array:
-    return rows["time"].to_numpy(writable=True).view(np.int64)
+    return instants(rows["time"]).copy()

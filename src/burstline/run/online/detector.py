@@ -30,16 +30,18 @@ from burstline.run.online import snapshot
 from burstline.run.online.arrivals import Arrivals
 from burstline.run.online.clock import LATENESS, NEVER, Turn
 from burstline.run.online.edits import WORDING, Edits, unquoting
-from burstline.run.online.updates import Update, read_update
+from burstline.run.online.updates import Update, Updates
 from burstline.run.online.upgrade import RELEASED
 from burstline.settings import CHOICES, require_effect
 from burstline.sources.cleaning.narrow import Narrowing
-from burstline.sources.formats.choice import Seen
 from burstline.system.forks import require_threads
 from burstline.text.words import WordReader
 from burstline.wording import counted
 
 _READ_OPTIONS = ("timezone", "lang", "date_order")
+# Describing an event costs as much as taking dozens of posts singly. So after an update of under _SMALL
+# posts, events that have only grown wait, for _PATIENCE posts at most.
+_SMALL, _PATIENCE = 20, 1000
 _COPY = "copy of "  # before the names of its parts in a saved state
 CORRECTED = "The clock was set back, since most posts are behind it. Some earlier posts had a wrong time."
 
@@ -70,7 +72,8 @@ class Detector:
         require_effect(self.settings)
         require_threads()
         self._ongoing, self._finished = ongoing, False
-        self._seen: Seen = {}
+        self._updates = Updates(self._reading)
+        self._patience = _PATIENCE  # posts that may yet come before mere growth is returned
         self._arrivals, self._reader = Arrivals(), WordReader(self.settings.lang)
         self._detector = driver_for(self.settings).detector()
         self._copy: StreamingDetector | None = None  # from before a leap that may prove wrong
@@ -84,9 +87,10 @@ class Detector:
 
         Each replaces the earlier one with its id, and those whose ids are in its `absorbed`. Posts of the
         latest instant count once a later post has come. A post up to 15 minutes late counts as arriving now.
+        With under 20 posts a call, an event that has only grown may wait for up to 1,000 more.
         """
         require_threads()
-        rows, late, corrections = read_update(posts, self._reading, self._seen), self.late, self.corrections
+        rows, late, corrections = self._updates.read(posts), self.late, self.corrections
         self.unchosen = []
         settled = self.add(self._arrivals.in_order(rows))
         if self.corrections > corrections:
@@ -96,7 +100,8 @@ class Detector:
                 f"Left out {counted(self.late - late, 'post')} over {LATENESS // MINUTE} minutes late.",
                 stacklevel=2,
             )
-        return self.changes() if settled else []
+        self._patience -= len(rows)
+        return self.changes(new_only=len(rows) < _SMALL and self._patience > 0) if settled else []
 
     def add(self, posts: pl.DataFrame) -> bool:
         """Take posts with the columns of `read_posts`, in order of arrival. Return whether any counts yet."""
@@ -120,12 +125,14 @@ class Detector:
         events = self._events(self._detector.changes(new_only=new_only))
         if not new_only:
             self._background.trim()
+            self._patience = _PATIENCE
         return events
 
     def forget(self, ids: Sequence[str] = (), authors: Sequence[str] = ()) -> None:
         """Blank the text, links and author of deleted posts. Their ids stay, and so do the counts."""
         require_threads()
         if ids or authors:
+            self._patience = 0  # an event may quote these
             self._arrivals.forget(ids, authors)
             for detector in self._methods():
                 detector.forget(ids, authors)
@@ -196,7 +203,8 @@ class Detector:
             "options": options | self._choice.options,
             "ongoing": self._ongoing,
             "finished": self._finished,
-            "columns": self._seen,
+            "columns": self._updates.seen,
+            "patience": self._patience,
         }
         state = {**self._detector.save(), **self._arrivals.save(), "languages": self._reader.history}
         state |= self._background.save()
@@ -237,7 +245,8 @@ class Detector:
             if not METHODS[facts["options"]["method"]].phrases:  # 0.1.0 took a table that it did not use
                 facts["options"].pop("wiki", None)
             loaded = cls(ongoing=facts["ongoing"], **facts["options"])
-            loaded._finished, loaded._seen = facts["finished"], facts.get("columns", {})
+            loaded._finished, loaded._updates.seen = facts["finished"], facts.get("columns", {})
+            loaded._patience = facts.get("patience", 0)
             if RELEASED in state:
                 loaded._detector = driver_for(loaded.settings).upgraded(state)
             else:
@@ -284,7 +293,8 @@ class Detector:
             self._owed += self._described(self._abandoned.pop(0).finish())
 
     def _described(self, found: Found) -> list[Event]:
-        edited = found._replace(posts=self._edits.applied(found.posts))
+        findings = [one for one in found.findings if self._ongoing or one.status != ONGOING]
+        edited = Found(findings, self._edits.applied(found.posts))
         events = describe(edited, self.settings, self._background)
         return self._linker.link(events, signatures(edited, self._linker.knows))
 
@@ -297,6 +307,9 @@ class Detector:
 
     def _events(self, found: Found) -> list[Event]:
         self._close_abandoned()
+        if not (found.findings or self._owed):
+            self.unchosen = []
+            return []
         events = {event.id: event for event in self._owed + self._described(found)}.values()
         self._owed = []
         wanted, others = self._choice.divide([e for e in events if self._ongoing or e.status != ONGOING])

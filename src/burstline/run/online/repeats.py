@@ -25,7 +25,7 @@ class Repeats:
 
     def enter(self, keys: Array) -> tuple[Array, int]:
         """The positions of the new keys, and how many it went through: it stops where a generation ends."""
-        new = number(keys)[1]
+        new = number(keys)[1] if len(keys) > 1 else np.arange(len(keys))
         for index in self._indexes:
             new = new[find_all(index, keys[new]) < 0]
         room = GENERATION - self._count

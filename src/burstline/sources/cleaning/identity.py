@@ -1,5 +1,6 @@
 """One id for each post, such that no two different posts are ever taken for one."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -7,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from burstline.kernels.arrays import Array
-from burstline.posts import SECOND
+from burstline.posts import FEW, SECOND, instants
 from burstline.sources.carried.names import CARRIED
 from burstline.sources.spool import Spool
 from burstline.wording import counted
@@ -86,10 +87,20 @@ def post_keys(rows: pl.DataFrame) -> Array:
     """For rows with ids, keys that are equal where `identify` would see one post. They can be stored."""
     from burstline.kernels.hashing import hash_texts, spread  # numba is slow to import
 
+    seconds = spread(instants(rows["time"]) // SECOND)
+    if len(rows) <= FEW:
+        columns = (rows[name].to_list() for name in ("id", "author", "text"))
+        return np.asarray(hash_texts(list(map(_sameness, *columns))) ^ seconds)
     if (ids := given_ids(found := rows["id"])) is not found:
         rows = rows.with_columns(ids)
-    seconds = rows["time"].to_numpy().view(np.int64) // SECOND
-    return np.asarray(hash_texts(rows.select(_SAMENESS).to_series()) ^ spread(seconds))
+    return np.asarray(hash_texts(rows.select(_SAMENESS).to_series()) ^ seconds)
+
+
+def _sameness(post_id: str, author: str | None, text: str) -> str:
+    """`_SAMENESS` for one post, which takes polars as long as a thousand."""
+    post_id = re.sub(SUFFIX.replace("$", r"\Z"), "", post_id)
+    is_proven = len(post_id) >= 10 and not post_id.endswith("000") and author is not None
+    return "\x1f".join(part for part in (post_id, author, None if is_proven else text) if part is not None)
 
 
 def given_ids(ids: pl.Series) -> pl.Series:

@@ -6,8 +6,9 @@ from contextlib import suppress
 
 import polars as pl
 
+from burstline.posts import FEW
 from burstline.sources.platforms.found import html_text
-from burstline.sources.table import FEW, whole_characters
+from burstline.sources.table import whole_characters
 
 _NEXT = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"  # UTF-8's later bytes, read as Windows-1252
 _GARBLED = f"[Â-Û]{_NEXT}|[à-ô]{_NEXT}{{2}}|‚Ä|\uf8ffü"
@@ -16,19 +17,19 @@ _R_ESCAPES = re.compile(r"(?:<(?:U\+(?:000[0-9A-F])?[0-9A-F]{4}|[89a-f][0-9a-f])
 _TAG = r"</?(?:p|br|wbr|a|span|div|[bisu]|em|strong|del|[uo]l|li|blockquote|code|pre|img|h\d)(?:\s[^<>]*|/)?>"
 _MARKUP = r"""</(?:p|div|span)>|<a\s[^<>]*href=["']?(?:http|/).*</a>|\S<(?:br ?/?|p)>|<br ?/>"""
 _BYTES = r"""^b(?:'(?:[^'\\]|\\[xnrt'\\])*'|"(?:[^"\\]|\\[xnrt\\])*")$"""  # as Python prints them
-_SPOILT = re.compile(f"{_BYTES}|{_GARBLED}|{_R_ESCAPES.pattern}|{_MARKUP}")
+SPOILT = re.compile(f"{_BYTES}|{_GARBLED}|{_R_ESCAPES.pattern}|{_MARKUP}")
 
 
 def repaired(texts: pl.Series) -> pl.Series:
     if texts.dtype != pl.String:
         return texts
     if len(texts) <= FEW:
-        places = [at for at, text in enumerate(texts.to_list()) if text and _SPOILT.search(text)]
+        places = [at for at, text in enumerate(texts.to_list()) if text and SPOILT.search(text)]
     else:  # a few bytes are found many times sooner than the pattern
         raw = pl.lit(texts).cast(pl.Binary).bin
         marks = raw.contains(b"<"), raw.contains(b"\xc3"), raw.starts_with(b"b'"), raw.starts_with(b'b"')
         some = pl.select(pl.any_horizontal(marks).arg_true()).to_series()
-        places = some.filter(texts[some].str.contains(_SPOILT.pattern)).to_list() if len(some) else []
+        places = some.filter(texts[some].str.contains(SPOILT.pattern)).to_list() if len(some) else []
     return texts.clone().scatter(places, [*map(_meant, texts[places])]) if places else texts
 
 
