@@ -23,19 +23,19 @@ _NEXT = "For your own posts, run: burstline detect FILE -o report.html"
 @click.command()
 @output_options
 @method_option
-@click.option("--seed", metavar="N", type=click.IntRange(min=0), default=0, help="Simulate another stream.")
+@click.option("--seed", metavar="N", type=click.IntRange(min=0), default=0, help="Word the posts differently.")
 def demo(method: str, seed: int, **options: Any) -> None:
     """Find the events in a simulated stream.
 
-    Invented events are hidden among chatter, daily and weekly rituals, and spam.
+    A week of invented news is hidden among small talk and spam.
     Without -o, it writes the report burstline-demo.html.
     """
 
     def find() -> "Result":
-        from burstline.evaluation.simulate import simulate
+        from burstline.evaluation.demo import demo_posts
 
         progress.report("Simulating posts")
-        result = burstline.detect(simulate(seed=seed).drop("label"), method=method, columns=False)
+        result = burstline.detect(demo_posts(seed).drop("label"), method=method, columns=False)
         return replace(result, notes=[*result.notes, _SIMULATED, _NEXT], simulated=True)
 
     wanted = Outputs(**options)
