@@ -20,13 +20,18 @@ class Method:
     stories: bool = False  # it takes a post at a time and gives each a story; otherwise it works by window
     confirmed: Confirmed = Confirmed.STAYS
     phrases: bool = True  # it uses Wikipedia's phrases, to detect events or to name them
+    slow_to_compile: str | None = None  # a module for `compiling_ahead`
 
 
 _TWEVENT = {"window": "1d", "subwindows": 12, "neighbours": 3, "tau": 4.0}
 
 METHODS = {
     "fused": Method(
-        "fused.driver:FusedDriver", {"sensitivity": 1.0}, stories=True, confirmed=Confirmed.RISES
+        "fused.driver:FusedDriver",
+        {"sensitivity": 1.0},
+        stories=True,
+        confirmed=Confirmed.RISES,
+        slow_to_compile="burstline.detectors.fused.follow",
     ),
     "twevent": Method("twevent.driver:TweventDriver", _TWEVENT),
     "twevent-unigram": Method("twevent.driver:UnigramDriver", _TWEVENT | {"tau": 3.0}),

@@ -23,7 +23,9 @@ _NEXT = "For your own posts, run: burstline detect FILE -o report.html"
 @click.command()
 @output_options
 @method_option
-@click.option("--seed", metavar="N", type=click.IntRange(min=0), default=0, help="Word the posts differently.")
+@click.option(
+    "--seed", metavar="N", type=click.IntRange(min=0), default=0, help="Word the posts differently."
+)
 def demo(method: str, seed: int, **options: Any) -> None:
     """Find the events in a simulated stream.
 
@@ -39,7 +41,7 @@ def demo(method: str, seed: int, **options: Any) -> None:
         return replace(result, notes=[*result.notes, _SIMULATED, _NEXT], simulated=True)
 
     wanted = Outputs(**options)
-    run(find, [], replace(wanted, outputs=wanted.outputs or [str(_report_path())]))
+    run(find, [], replace(wanted, outputs=wanted.outputs or [str(_report_path())]), method)
 
 
 def _report_path() -> Path:

@@ -16,6 +16,7 @@ from burstline.cli.options import (
     settings_options,
 )
 from burstline.cli.outputs import Outputs
+from burstline.methods import METHODS
 from burstline.settings import Settings, require_assignments, require_effect
 
 if TYPE_CHECKING:
@@ -42,17 +43,23 @@ def detect(inputs: Sequence[str], **options: Any) -> None:
         require_assignments(options["method"])
     require_effect(Settings(pageviews=options["pageviews"]), given_options())
     options["columns"] = wanted.posts is not None or wanted.engagement is not None
-    run(lambda: burstline.detect(list(inputs), **options), [*inputs, *options["pageviews"]], wanted)
+    run(
+        lambda: burstline.detect(list(inputs), **options),
+        [*inputs, *options["pageviews"]],
+        wanted,
+        options["method"],
+    )
 
 
-def run(find: "Callable[[], Result]", inputs: Sequence[str], wanted: Outputs) -> None:
+def run(find: "Callable[[], Result]", inputs: Sequence[str], wanted: Outputs, method: str) -> None:
     """Find events with progress on show, then write and list them."""
     from rich.console import Console
 
     from burstline.console import activity
+    from burstline.kernels.ahead import compiling_ahead
 
     wanted.check(inputs)
-    with activity.showing(Console(stderr=True)):
+    with compiling_ahead(METHODS[method].slow_to_compile), activity.showing(Console(stderr=True)):
         result = find()
         told = wanted.write(result)
     wanted.show(result, told)

@@ -98,6 +98,10 @@ def code_folder(module: str) -> Path:
     return folder
 
 
+def has_code(module: str) -> bool:
+    return any(code_folder(module).glob(_CODE))
+
+
 def seal_code(module: str) -> None:
     """Numba has just added to the module's folder."""
     for path in code_folder(module).glob(_CODE):

@@ -15,6 +15,7 @@ from llvmlite import ir
 from numba.core import event  # numba's documented Event API
 from numba.extending import intrinsic, register_jitable
 
+from burstline.kernels.ahead import COMPILING
 from burstline.kernels.cache import cache_root, code_folder, seal_code, unwritable
 from burstline.system import progress
 
@@ -83,7 +84,7 @@ _unsealed = threading.local()  # `module` is that of the kernel that this thread
 class _Compiling(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("burstline."):
-            progress.report("Compiling for this machine (first run only)")
+            progress.report(COMPILING)
 
     def on_end(self, ended: Any) -> None:
         dispatcher = ended.data["dispatcher"]

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from burstline.detectors.fused.bursts import Burst, jargon, key_terms, strongest_burst, threshold
 from burstline.detectors.fused.closing import lifetime
 from burstline.detectors.fused.joining import busy_story, is_quick, is_subject, join, nearest_story
@@ -51,6 +53,12 @@ class _Post(NamedTuple):
     number: int
     now: float
     is_busy: bool
+
+
+def rehearse() -> None:
+    """Compile `follow`, by giving it no posts."""
+    batch = Batch(0, Terms.room_for(0, 0), np.zeros(0), np.zeros(0, np.uint32))
+    follow(batch, Tuning(), Memory.new(), Journal.room_for(0))
 
 
 @kernel

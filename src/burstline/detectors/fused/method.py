@@ -21,6 +21,7 @@ from burstline.detectors.fused.reports import Detection, Report, Reports
 from burstline.detectors.fused.telling import Story, findings_of, stories_of
 from burstline.detectors.fused.tuning import WARM_UP, Tuning
 from burstline.findings import NOTHING, Finding, Found, event_id
+from burstline.kernels.ahead import wait_for
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import hash_texts
 from burstline.posts import HOUR, Posts, instants, moment
@@ -57,6 +58,7 @@ class Fused:
             number, terms_of(words), (times - progress.origin) / HOUR, author_keys(posts).astype(np.uint32)
         )
         journal = Journal.room_for(len(posts))
+        wait_for(follow.__module__)
         follow(batch, self._tuning, self._memory, journal)
 
         if len(posts):

@@ -25,17 +25,20 @@ class Terms(NamedTuple):
     marks: Array  # a row for each post, ending in zeros
     wordings: Array  # by post: equal for copies
 
+    @staticmethod
+    def room_for(posts: int, words: int) -> "Terms":
+        return Terms(
+            np.zeros(posts + 1, np.int64),
+            np.zeros(words + MOST_TERMS, np.uint32),
+            np.empty(words + MOST_TERMS, np.float32),
+            np.zeros((posts, MOST_TERMS), np.uint16),
+            np.zeros(posts, np.uint32),
+        )
+
 
 def terms_of(words: Words) -> Terms:
     """Each post's first distinct stems, less links and stop words."""
-    room, posts = len(words.keys) + MOST_TERMS, len(words.reposts)
-    out = Terms(
-        np.zeros_like(words.offsets),
-        np.zeros(room, np.uint32),
-        np.empty(room, np.float32),
-        np.zeros((posts, MOST_TERMS), np.uint16),
-        np.zeros(posts, np.uint32),
-    )
+    out = Terms.room_for(len(words.reposts), len(words.keys))
     _pick(words, np.zeros(MOST_TERMS + 1, np.uint16), out)
     return out
 
