@@ -3,8 +3,9 @@ import os
 import pytest
 
 import burstline
+from burstline.detectors.fused.developments import _search, rehearse_search
 from burstline.detectors.fused.follow import follow, rehearse
-from burstline.evaluation.simulate import chatter
+from burstline.evaluation.demo import demo_posts
 from burstline.kernels import ahead
 
 SMALL = "burstline.kernels.arrays"  # it has no kernel, so its code is never in the cache
@@ -15,11 +16,12 @@ def two_cores(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
 
 
-def test_the_rehearsal_compiles_what_a_run_uses():
-    burstline.detect(chatter(1, 200))
-    compiled = len(follow.signatures)
+def test_the_rehearsals_compile_what_a_run_uses():
+    burstline.detect(demo_posts())
+    compiled = follow.signatures, _search.signatures
     rehearse()
-    assert len(follow.signatures) == compiled
+    rehearse_search()
+    assert (follow.signatures, _search.signatures) == compiled
 
 
 def test_the_helper_is_waited_for_and_shares_the_cache(monkeypatch, tmp_path):
@@ -27,7 +29,7 @@ def test_the_helper_is_waited_for_and_shares_the_cache(monkeypatch, tmp_path):
     program = f"import os; open({str(note)!r}, 'w').write(os.environ['BURSTLINE_CACHE'])"
     monkeypatch.setattr(ahead, "_PROGRAM", program)
     with ahead.compiling_ahead(SMALL):
-        ahead.wait_for(SMALL)
+        ahead.wait_for(SMALL, meanwhile=lambda: None)
         assert note.read_text() == str(ahead.cache_root())
 
 

@@ -4,7 +4,9 @@ import polars as pl
 import pytest
 
 from burstline.errors import BurstlineError
+from burstline.kernels.hashing import find_all, index_of
 from burstline.text.frequencies import known_languages
+from burstline.text.languages import _build_ballots
 from burstline.text.words import WordReader
 
 POSTS = {
@@ -44,3 +46,9 @@ def test_batch_size_changes_nothing(size):
     texts, reader = random.Random(0).choices([*POSTS.values(), "zxqv", "no"], k=100), WordReader()
     batched = [languages(texts[i : i + size], reader=reader) for i in range(0, len(texts), size)]
     assert [language for batch in batched for language in batch] == languages(texts)
+
+
+def test_words_with_spaces_vote_alike_whether_or_not_the_batch_has_other_scripts():
+    (few, their_votes), (all_keys, votes) = _build_ballots(False), _build_ballots(True)
+    assert len(few) < len(all_keys)
+    assert (votes[find_all(index_of(all_keys), few)] == their_votes[:-1]).all()

@@ -7,7 +7,7 @@ command starts one: a program that imports the library may not be run by a Pytho
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from burstline.kernels.cache import cache_root, has_code
@@ -41,8 +41,9 @@ def compiling_ahead(module: str | None) -> Iterator[None]:
             helper.kill()
 
 
-def wait_for(module: str) -> None:
+def wait_for(module: str, meanwhile: Callable[[], object]) -> None:
     """Call this before the module's kernel, or both processes would compile it."""
-    if (helper := _helpers.get(module)) and helper.returncode is None:
+    if (helper := _helpers.get(module)) and helper.poll() is None:
+        meanwhile()
         progress.report(COMPILING)
         helper.wait()

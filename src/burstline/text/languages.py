@@ -62,7 +62,7 @@ def infer(tokens: Tokens, tags: pl.Series | None, history: Array) -> Array:
     else:
         numbers = {tag: language_number(tag) for tag in tags.drop_nulls().unique()}
         languages[:] = tags.replace_strict(numbers, default=-1, return_dtype=pl.Int8).to_numpy()
-    index, votes = _ballots()
+    index, votes = _ballots(tokens.has_runs)
     voters = find_all(index, tokens.keys)
     voters[tokens.flags & NUMBER != 0] = -1
     _vote(tokens.offsets, voters, votes, history, np.empty(_LANES, np.int32), languages)
@@ -70,14 +70,17 @@ def infer(tokens: Tokens, tags: pl.Series | None, history: Array) -> Array:
 
 
 @cache
-def _ballots() -> list[Array]:
-    keys, votes = cached_arrays("languages", _build_ballots)
+def _ballots(runs: bool) -> list[Array]:
+    def build() -> list[Array]:
+        return _build_ballots(runs)
+
+    keys, votes = cached_arrays("languages-with-runs" if runs else "languages", build)
     return [index_of(keys), votes]
 
 
-def _build_ballots() -> list[Array]:
+def _build_ballots(runs: bool) -> list[Array]:
     progress.report("Preparing word lists (first run only)")
-    lists = [listed_tokens(language, _VOTERS)[:2] for language in known_languages()]
+    lists = [listed_tokens(language, _VOTERS, runs=runs)[:2] for language in known_languages()]
     keys = np.concatenate([keys for keys, _ in lists])
     keys = keys[number(keys)[1]]
     index, votes = index_of(keys), np.zeros((len(keys) + 1, _LANES), np.uint8)

@@ -14,13 +14,14 @@ from burstline.kernels.hashing import fill, find, index_shape, number
 from burstline.system import progress
 from burstline.text.accents import accented_endings, accented_spellings
 from burstline.text.frequencies import known_languages, listed_words
-from burstline.text.tokens import tokenise
+from burstline.text.tokens import share_in_runs, tokenise
 
 # Stop words are simply the commonest ones: public lists hold "world" and "fire".
 GLUE_FREQUENCY = 2e-3  # about 60 words of a language: of, with, would
 WEAK_FREQUENCY = 8e-4  # about 70 more: new, first, day
 UNLISTED_FREQUENCY = 5e-8
 
+_WITH_RUNS = ("ja", "ko", "zh")  # other lists have only strays from the scripts without spaces
 _SIZE = 150_000  # words of a language
 _SPELLING_BYTES = 16 * _SIZE  # for each language, several times what accented words take on average
 
@@ -78,7 +79,9 @@ def usual_endings(language: str) -> dict[str, str]:
 def _load(language: str) -> list[Array]:
     def build() -> list[Array]:
         progress.report("Preparing word lists (first run only)")
-        keys, frequencies, words = listed_tokens(language, 2 * UNLISTED_FREQUENCY)
+        keys, frequencies, words = listed_tokens(
+            language, 2 * UNLISTED_FREQUENCY, runs=language in _WITH_RUNS
+        )
         commonest = np.argsort(-frequencies, kind="stable")[:_SIZE]
         words = words.gather(commonest)
         accents = [*accented_spellings(words), accented_endings(words)]
@@ -87,12 +90,16 @@ def _load(language: str) -> list[Array]:
     return cached_arrays(f"lexicon-{language}", build)
 
 
-def listed_tokens(language: str, least: float) -> tuple[Array, Array, pl.Series]:
+def listed_tokens(language: str, least: float, *, runs: bool) -> tuple[Array, Array, pl.Series]:
     """The keys of a language's tokens, their frequencies, and their commonest spellings.
 
     Spellings of one token are added up. A token that is first listed as part of a word has an empty spelling.
+    Entries in scripts without spaces need kernels of their own, so they are read only with `runs`. Those that
+    mix scripts are never read, so that the other words are the same either way.
     """
     words, frequencies = listed_words(language, least)
+    wanted = np.isin(share_in_runs(words), (0, int(runs)))
+    words, frequencies = words.filter(wanted), frequencies[wanted]
     tokens = tokenise(words)
     rows, first = number(tokens.keys)
     entries = row_of_items(tokens.offsets)

@@ -83,6 +83,7 @@ class Tokens(NamedTuple):
     starts: Array  # bytes of `text`
     ends: Array
     reposts: Array  # by post: does it open with a repost marker?
+    has_runs: bool  # is any word in a script without spaces?
 
 
 def tokenise(texts: pl.Series) -> Tokens:
@@ -93,7 +94,14 @@ def tokenise(texts: pl.Series) -> Tokens:
         pieces = break_runs(out.text, out.starts[runs], out.ends[runs])
         _splice(runs, pieces, out)
     columns = (column[: out.offsets[-1]] for column in (out.keys, out.flags, out.starts, out.ends))
-    return Tokens._make([out.text, out.offsets, *columns, out.reposts])
+    return Tokens._make([out.text, out.offsets, *columns, out.reposts, len(runs) > 0])
+
+
+def share_in_runs(texts: pl.Series) -> Array:
+    """The share of each text's tokens that are runs without spaces. The runs are not broken into words."""
+    out, runs, _ = _scanned(texts)
+    counts = np.diff(np.searchsorted(runs, out.offsets))
+    return np.asarray(counts / np.maximum(np.diff(out.offsets), 1))
 
 
 def _scanned(texts: pl.Series) -> tuple[Tokens, Array, Array]:
@@ -102,7 +110,7 @@ def _scanned(texts: pl.Series) -> tuple[Tokens, Array, Array]:
     room = len(text) // 2 + 1  # a token and what parts it from the next take two bytes at least
     offsets, reposts = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts), np.bool_)
     columns = [np.empty(room, kind) for kind in (np.uint64, np.uint8, np.uint32, np.uint32)]
-    out = Tokens._make([text, offsets, *columns, reposts])
+    out = Tokens._make([text, offsets, *columns, reposts, False])
     runs, korean = np.empty((2, room), np.uint32)
     counts = _scan(bounds, alphabet(), _endings(), np.empty(_HASHED, np.uint64), runs, korean, out)
     return out, runs[: counts[0]], korean[: counts[1]]

@@ -121,6 +121,13 @@ def search(thread: Thread, state: Search, is_topic: bool, tuning: Tuning) -> lis
     ]
 
 
+def rehearse_search() -> None:
+    """Compile the search, by giving it a few blank posts."""
+    numbers, marks = np.arange(STEP), np.zeros((STEP, MOST_TERMS), np.uint16)
+    rest = (np.zeros(STEP, kind) for kind in (np.uint32, np.float64, np.float64, np.float32))
+    search(Thread._make([numbers, numbers, marks, *rest]), Search(-1, -1), False, Tuning())
+
+
 @kernel
 def _search(
     thread: Thread,

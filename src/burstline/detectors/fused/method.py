@@ -12,7 +12,7 @@ import polars as pl
 from burstline.detectors.archive import Archive, Members, after_merges
 from burstline.detectors.contract import NO_MERGES, Placement, State
 from burstline.detectors.fused.closing import open_slots
-from burstline.detectors.fused.developments import Search, Surge
+from burstline.detectors.fused.developments import Search, Surge, rehearse_search
 from burstline.detectors.fused.follow import Batch, follow
 from burstline.detectors.fused.journal import ABSORBED, DEVELOPED, GROWN, MERGED, REPORTED, Journal
 from burstline.detectors.fused.memory.state import Memory
@@ -58,7 +58,7 @@ class Fused:
             number, terms_of(words), (times - progress.origin) / HOUR, author_keys(posts).astype(np.uint32)
         )
         journal = Journal.room_for(len(posts))
-        wait_for(follow.__module__)
+        wait_for(follow.__module__, meanwhile=rehearse_search)
         follow(batch, self._tuning, self._memory, journal)
 
         if len(posts):
