@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 import burstline
+from burstline.briefing.developments import worth_telling
 from burstline.evaluation.demo import demo_posts
 
 
@@ -32,5 +33,5 @@ def test_each_happening_is_listed_once_with_a_kind_and_a_place_and_nothing_else_
 def test_the_lead_has_a_revised_toll_and_begins_a_storyline(result):
     lead = result.events[0]
     assert [figure.value for figure in lead.figures if figure.what == "dead"] == [4, 11, 17, 14]
-    assert "14" in lead.developments[-1].headline
+    assert "14" in worth_telling(lead, lead.developments)[-1].headline
     assert sum(event.storyline == lead.storyline for event in result.events) == 3
