@@ -132,6 +132,7 @@ class Event:
     place: Place | None = None
     figures: list[Figure] = field(default_factory=list)  # in order of time
     anonymous: bool = False  # no post of it names an author, so its counts of authors only count posts
+    checked: bool | None = None  # whether page views covered the hours that could confirm it
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import html
 import math
 import re
 from datetime import datetime, timedelta
+from html.entities import html5
 
 from burstline.events import EVENT, MAGNITUDE, Development, Event, latest_figures
 
@@ -28,7 +29,13 @@ def plain(text: str) -> str:
 
 def unescaped(post: str) -> str:
     """A post with its HTML entities as characters. It has yet to be made `plain`."""
-    return _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), post)
+    return _ENTITY.sub(_character, post)
+
+
+def _character(entity: re.Match[str]) -> str:
+    """Left to itself, `html.unescape` would find "&not" in "&notb;"."""
+    name = entity[1]
+    return html.unescape(f"&{name}") if name[0] == "#" else html5.get(name, f"&{name}")
 
 
 def clipped(text: str, most: int) -> str:

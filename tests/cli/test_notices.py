@@ -9,6 +9,7 @@ import burstline
 from burstline.cli import main
 from burstline.sources import spool
 from burstline.sources.formats import blocks
+from tests.output.reports import contents
 from tests.servers.jetstream import account_deleted, commit, frame
 
 START, ISO = 1_709_303_400, "2024-03-01T14:{:02}:{:02}Z"
@@ -135,7 +136,7 @@ def test_no_output_holds_a_deleted_post(tmp_path, capsys):
     def leaks():
         run("detect", source, *METHOD, "-o", out / "r.html", "-o", out / "e.csv", "--posts", out / "p.csv")
         run("convert", source, "-o", out / "all.csv")
-        return sum(b"plugh" in path.read_bytes() for path in out.iterdir())
+        return sum("plugh" in contents(path) for path in out.iterdir())
 
     assert leaks() == 4
     write(source, [DELETIONS["bluesky"][1]], "a")

@@ -9,6 +9,7 @@ import pytest
 from burstline.errors import BurstlineError
 from burstline.output import files
 from burstline.output.paths import check_paths
+from tests.output.reports import contents
 from tests.output.samples import NOON, development, event, result
 
 FORMATS = ["jsonl", "csv", "parquet"]
@@ -155,5 +156,5 @@ def test_developments_and_the_peak_are_in_every_format(tmp_path):
     assert cells[0]["peak"] == ferry["peak"]
     [stored] = pl.read_parquet(tmp_path / "e.parquet").row(0, named=True)["developments"]
     assert (stored["start"], stored["post_ids"]) == (part.start, ["2"])
-    page = (tmp_path / "e.html").read_text()
-    assert ("=1+1 \\u003c/script>" in page, "post_ids" in page) == (True, False)
+    page = contents(tmp_path / "e.html")
+    assert ("=1+1 </script>" in page, "post_ids" in page) == (True, False)

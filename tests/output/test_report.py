@@ -1,5 +1,5 @@
 import json
-import re
+import random
 from dataclasses import replace
 from datetime import timedelta
 
@@ -9,6 +9,7 @@ import pytest
 from burstline.cli import main
 from burstline.events import ONGOING
 from burstline.output import report
+from tests.output.reports import embedded, unpacked
 from tests.output.samples import NOON, POSTS, event, result
 
 
@@ -17,13 +18,10 @@ def in_empty_folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
-def embedded(path):
-    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text(encoding="utf-8"))[1])
-
-
-def crowd(events, each, text):
-    ids = [f"{n:06}" for n in range(events * each)]
-    posts = pl.DataFrame({"id": ids}).with_columns(time=NOON, text=pl.lit(text))
+def crowd(events, each, words):
+    ids, chance = [f"{n:06}" for n in range(events * each)], random.Random(0)
+    texts = [" ".join(chance.randbytes(4).hex() for _ in range(words)) for _ in ids]
+    posts = pl.DataFrame({"id": ids, "text": texts}).with_columns(time=NOON)
     found = [event(id=f"e{n}", posts=each, post_ids=ids[n * each :][:each]) for n in range(events)]
     return result(found, source=posts)
 
@@ -33,7 +31,7 @@ def test_a_report_holds_events_ongoing_topics_and_their_posts(tmp_path):
     replace(result([event()]), ongoing=[topic]).write("r.HTML")
     data = embedded(tmp_path / "r.HTML")
     assert [one["id"] for one in data["events"]] == ["ferry", "lunch"]
-    assert [post["text"] for post in data["details"]["ferry"]["posts"]] == POSTS["text"][:3].to_list()
+    assert data["posts"]["ferry"]["text"] == POSTS["text"][:3].to_list()
     assert (data["summary"]["events"], sum(data["summary"]["volume"]["counts"])) == (1, 4)
     assert data["summary"]["notes"] == []
 
@@ -44,7 +42,9 @@ def test_a_storyline_runs_both_ways_and_a_topic_lists_its_events():
     )
     topic = event(id="storm", status="ongoing", absorbed=["gale"])
     found = replace(result([c, a, replace(b, topic="gale"), event(id="d")]), ongoing=[topic])
-    lines = {name: (one["earlier"], one["later"]) for name, one in report.data(found)["details"].items()}
+    lines = {
+        name: (one["earlier"], one["later"]) for name, one in unpacked(report.data(found))["details"].items()
+    }
     assert lines == {
         "a": ([], ["b", "c"]),
         "b": (["a"], ["c"]),
@@ -54,14 +54,15 @@ def test_a_storyline_runs_both_ways_and_a_topic_lists_its_events():
     }
 
 
-@pytest.mark.parametrize("text", ["Ferry aground", '<"é' * 2000], ids=["short", "long"])
-@pytest.mark.parametrize(("events", "each", "note"), [(3, 1000, "earliest posts"), (200, 2, "of 200 events")])
-def test_a_large_result_is_cut_to_fit_and_says_so(text, events, each, note):
-    data = report.data(crowd(events, each, text), room=100_000)
-    written = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
-    assert 50_000 < len(written.encode()) < 101_000
-    assert data["events"][0]["id"] == "e0"
-    assert any(note in sentence for sentence in data["summary"]["notes"])
+@pytest.mark.parametrize(("events", "each", "words"), [(3, 3000, 3), (30, 100, 10), (4, 20, 400)])
+def test_a_large_result_keeps_every_event_and_gives_the_strongest_the_most_room(events, each, words):
+    packed = report.data(crowd(events, each, words), room=100_000)
+    assert 80_000 < len(packed["events"] + packed["posts"]) <= 100_000
+    data = unpacked(packed)
+    held = [len(data["posts"][f"e{n}"]["id"]) for n in range(events)]
+    assert held == data["held"]
+    assert held[0] > 2 * held[-1] > 0
+    assert "earliest posts" in data["summary"]["notes"][-1]
 
 
 def test_a_report_names_its_input_and_options_but_no_folder(tmp_path):

@@ -24,14 +24,16 @@ def test_volume_counts_every_post_in_few_bins(span):
 
 def test_a_detail_is_json_with_times_in_the_events_zone():
     page = Confirmation("Port Elwin", NOON, 5.0, 0.5, [1, None], NOON)
-    detail = json.loads(json.dumps(views.detail(event("Asia/Kolkata", wikipedia=page), POSTS[:3], STEADY)))
+    detail = json.loads(
+        json.dumps(views.detail(event("Asia/Kolkata", wikipedia=page), POSTS[:3], STEADY, None))
+    )
     assert detail["first"]["time"] == detail["event"]["start"] == "2024-05-01T17:30:00+05:30"
     assert detail["event"]["wikipedia"]["hour"] == NOON.isoformat()
     assert "post_ids" not in detail["event"]
 
 
 def test_the_series_reaches_the_moment_of_detection():
-    series = views.detail(event(), POSTS[:3], STEADY)["series"]
+    series = views.detail(event(), POSTS[:3], STEADY, None)["series"]
     assert len(series["observed"]) * series["step_seconds"] > 12 * 3600
     assert (sum(series["observed"]), series["expected"]) == (3, None)
 
@@ -39,13 +41,13 @@ def test_the_series_reaches_the_moment_of_detection():
 def test_expected_posts_follow_the_streams_own_volume():
     doubling = views.Volume(START - HOUR, HOUR, np.array([100, 100, 200, 200]))
     ferry = event(end=NOON + timedelta(minutes=119), detected_at=NOON, expected=90.0)
-    series = views.detail(ferry, POSTS[:3], doubling)["series"]
+    series = views.detail(ferry, POSTS[:3], doubling, None)["series"]
     per_hour = 3600 / series["step_seconds"]
     assert (series["expected"][0] * per_hour, series["expected"][-1] * per_hour) == pytest.approx((30, 60))
 
 
 def test_an_event_keeps_its_curve_when_its_posts_are_gone():
-    detail = views.detail(event(detected_at=NOON), POSTS.clear(), STEADY)
+    detail = views.detail(event(detected_at=NOON), POSTS.clear(), STEADY, None)
     assert [n for n in detail["series"]["observed"] if n] == [2, 1]
     assert (detail["first"], detail["representative"]) == (None, [])
 
@@ -59,3 +61,13 @@ def test_representative_posts_are_central_and_differently_worded():
     chosen = views.representative(told, posts)["text"].to_list()
     assert chosen[:2] == [copies[1], "She floats again"]
     assert sorted(chosen[2:]) == sorted(others)
+
+
+def test_the_series_stops_where_the_stream_does():
+    now = NOON + timedelta(minutes=22)
+    series = views.detail(event(detected_at=NOON), POSTS[:3], STEADY, now)["series"]
+    assert (series["end"][:19], series["is_cut"]) == ("2024-05-01T12:22:00", True)
+    assert series["observed"][-3:] == [1, 0, 0]
+    assert not views.detail(event(detected_at=NOON), POSTS[:3], STEADY, now + timedelta(days=1))["series"][
+        "is_cut"
+    ]

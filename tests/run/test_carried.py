@@ -19,8 +19,9 @@ from burstline.store import Store
 from burstline.store.carried import of_posts
 from tests.alerts.test_alerts import hook  # noqa: F401 (a fixture)
 from tests.cli.test_watch import run
+from tests.output.reports import contents
 from tests.run.test_live import arrival, on_disk, start
-from tests.web.test_server import serving
+from tests.web.serving import serving
 
 SECRET = "xyzzy"
 POSTS = combine(chatter(3, 300), event(at(2, 9), 60)).with_columns(
@@ -56,7 +57,7 @@ def test_the_command_writes_them_only_with_the_posts():
     outputs = "-o", "report.html", "-o", "events.jsonl", "--assignments", "stories.csv"
     assert run("detect", "posts.csv", "--posts", "posts.parquet", *outputs) == 0
     assert_carried(pl.read_parquet("posts.parquet"))
-    assert not any(SECRET in Path(name).read_text(encoding="utf-8") for name in outputs[1::2])
+    assert not any(SECRET in contents(Path(name)) for name in outputs[1::2])
 
 
 def test_a_file_that_has_changed_costs_only_its_other_columns(tmp_path, monkeypatch):

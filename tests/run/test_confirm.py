@@ -48,6 +48,7 @@ def test_notes_count_the_events_that_the_views_miss(views):
     settings = Settings(pageviews=views)
     events, notes = confirm([story("Mount Etna erupts", hour) for hour in (60, 70, 200, 300)], settings)
     assert [bool(item.wikipedia) for item in events] == [True, False, False, False]
+    assert [item.checked for item in events] == [True, False, False, False]
     assert "not checked: 2; checked in part: 1" in notes[1]
     assert "do not cover" not in " ".join(confirm(events[:1], settings)[1])
 

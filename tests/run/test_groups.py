@@ -4,6 +4,7 @@ import pytest
 from burstline import BurstlineError, detect
 from burstline.evaluation import simulate as sim
 from burstline.run.parallel import groups
+from tests.output.reports import contents
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +50,7 @@ def test_the_group_is_shown_and_written(twins, tmp_path):
     result.write(tmp_path / "events.csv")
     result.write(tmp_path / "report.html")
     assert set(pl.read_csv(tmp_path / "events.csv")["group"]) == {"North", "South"}
-    assert '"group":"North"' in (tmp_path / "report.html").read_text().replace('": "', '":"')
+    assert '"group": "North"' in contents(tmp_path / "report.html")
     assert "[North]" in repr(result)
 
 

@@ -26,7 +26,7 @@ from burstline.store.migrations import backups, version_of
 from burstline.store.schema import VERSION
 from tests.alerts.test_alerts import hook  # noqa: F401 (a fixture)
 from tests.cli.test_watch import run
-from tests.web.test_server import serving
+from tests.web.serving import serving
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "0.1.0"
 FACTS = json.loads((FIXTURES / "facts.json").read_text())

@@ -6,8 +6,6 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from xml.etree import ElementTree
@@ -16,62 +14,19 @@ import httpx
 import msgspec
 import polars as pl
 import pytest
-import uvicorn
 from prometheus_client.parser import text_string_to_metric_families
 
 from burstline.cli import main
 from burstline.errors import BurstlineError
 from burstline.evaluation.simulate import simulate
-from burstline.posts import SCHEMA
 from burstline.run.watch.status import Heartbeat
-from burstline.settings import ReadOptions
-from burstline.sources import open_stream
 from burstline.sources.platforms import Deletions
-from burstline.store import Store, deletions, events, posts
+from burstline.store import Store, deletions, events
 from burstline.web import access, server
-from burstline.web.app import create
-from tests.output.samples import FACTS, NOON, POSTS, development, disaster, event
+from tests.output.samples import FACTS, NOON, development, disaster, event
+from tests.web.serving import TOKEN, serving
 
-TOKEN = "a-secret-of-some-length"
 DAY = timedelta(days=1)
-
-
-@pytest.fixture(autouse=True)
-def no_token(monkeypatch):
-    monkeypatch.delenv("BURSTLINE_TOKEN", raising=False)
-
-
-@pytest.fixture
-def store(tmp_path):
-    with Store.open(tmp_path / "live.db") as store:
-        store.set("created", NOON)
-        batch = next(open_stream(POSTS, ReadOptions()).batches(10)).select(SCHEMA.names())
-        posts.add(store.db, batch, 0, (None, None))
-        store.set("posts", len(batch))
-        events.write(store.db, event(expected=0.5))
-        yield store
-
-
-@contextmanager
-def serving(store, token=None):
-    app = create(store.path, token, lambda: running.should_exit)
-    running = uvicorn.Server(uvicorn.Config(app, lifespan="off", ws="none", log_config=None))
-    with server.listen("127.0.0.1", 0) as listener:
-        address = server.address_of(listener)
-        thread = threading.Thread(target=running.run, args=[[listener]])
-        thread.start()
-        try:
-            with httpx.Client(base_url=address, trust_env=False, timeout=30) as client:
-                yield client
-        finally:
-            running.should_exit = True
-            thread.join()
-
-
-@pytest.fixture
-def client(store):
-    with serving(store) as client:
-        yield client
 
 
 def listed(client, **query):
@@ -95,7 +50,7 @@ def test_events_are_sorted_searched_and_filtered(store, client):
     assert listed(client, status="ongoing") == ["topic"]
     for words in ("nice SEISME", "(4.1", "地震"):
         assert listed(client, q=words) == ["quake"]
-    assert listed(client, q="nice ferry") == listed(client, q=".*") == []
+    assert listed(client, q="nice ferry") == listed(client, q="f.*y") == []
     assert listed(client, since="2024-05-02") == ["quake"]
     assert listed(client, since="2024-05-01T14:10:00 02:00", until="2024-05-02T12:00Z") == ["ferry"]
 
@@ -336,3 +291,24 @@ def test_the_stream_takes_back_an_event_that_is_not_chosen(store, client):
     with client.stream("GET", "/api/stream?kind=disaster", headers={"Last-Event-ID": "0"}) as response:
         told = [(name, data["id"]) for name, data in islice(messages(response), 2)]
     assert told == [("event", "quake"), ("gone", "ferry")]
+
+
+def test_events_are_chosen_by_id_and_confirmation_and_can_come_oldest_first(store, client):
+    events.write(store.db, event(id="fog", start=NOON - DAY, score=0.1, checked=False))
+    assert listed(client, sort="oldest") == ["fog", "ferry"]
+    assert listed(client, id=["fog", "none"]) == listed(client, confirmation="unchecked") == ["fog"]
+
+
+def test_a_deleted_post_is_no_longer_found_by_the_pages_search(store, client):
+    def found():
+        return [row["id"] for row in client.get("/api/listing?q=%22the+ferry%22").json()["rows"]]
+
+    assert found() == ["ferry"]
+    deletions.honour(store.db, Deletions(ids=["2"]), 4)
+    assert found() == []
+
+
+def test_a_download_has_a_byte_order_mark_only_if_asked(client):
+    plain, marked = (client.get(f"/api/events/ferry/posts.csv{query}") for query in ("", "?bom=1"))
+    assert marked.content == "\ufeff".encode() + plain.content
+    assert "event-ferry-posts.csv" in plain.headers["content-disposition"]

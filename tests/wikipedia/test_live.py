@@ -80,7 +80,7 @@ def page(views):
 def test_an_event_is_confirmed_once_its_hour_is_published_and_its_curve_grows(dumps):
     views = dumps.follow()
     until(views.new_hours)
-    assert views.confirm([ETNA]) == [ETNA]
+    assert views.confirm([ETNA]) == [replace(ETNA, checked=False)]
     dumps.publish(100)
     first = until(lambda: page(views))
     assert (first.title, first.views_start, first.views[24:]) == ("Mount Etna", at(hour=76), [20_000])
@@ -115,7 +115,7 @@ def test_a_refusal_a_missing_hour_and_a_damaged_one_are_reported_and_survived(du
     dumps.fault = 403
     views = dumps.follow()
     until(lambda: "answered 403" in caplog.text)
-    assert views.confirm([ETNA]) == [ETNA]
+    assert views.confirm([ETNA]) == [replace(ETNA, checked=False)]
     dumps.fault = None
     curve = until(lambda: page(views)).views
     assert [76 + step for step, count in enumerate(curve) if count is None] == [90, 92]

@@ -11,8 +11,11 @@ from string import Template
 
 _STYLES = ("vendor/uPlot.min.css", "base.css", "views.css")
 # A page opened from disk cannot import files, so the modules are joined, each after those that it imports.
-_MODULES = ("dom", "format", "csv", "source", "charts", "cards", "status", "overview", "event", "main")
-_LINKAGE = re.compile(r"^import .*;$|^export ", re.MULTILINE)
+_MODULES = (
+    *("dom", "format", "view", "csv", "search", "embedded", "source", "charts", "cards", "claims", "map"),
+    *("status", "unseen", "controls", "overview", "event", "storyline", "main"),
+)
+_LINKAGE = re.compile(r"^import [^;]*;$|^export ", re.MULTILINE)
 
 
 def render(data: Mapping[str, object] | None) -> str:
@@ -23,7 +26,12 @@ def render(data: Mapping[str, object] | None) -> str:
         # With no "<" left, a post cannot end the element or open a comment in it.
         embedded = '<script type="application/json" id="data">' + text.replace("<", r"\u003c") + "</script>"
     return Template(_read("index.html")).substitute(
-        policy=policy(live=data is None), style=_style(), data=embedded, library=_library(), script=_script()
+        policy=policy(live=data is None),
+        world=_read("vendor/world.path"),
+        style=_style(),
+        data=embedded,
+        library=_library(),
+        script=_script(),
     )
 
 

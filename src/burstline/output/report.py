@@ -1,6 +1,7 @@
 """A result as one HTML file, small enough to mail."""
 
-import json
+import base64
+import gzip
 import os
 import re
 from collections import defaultdict
@@ -9,26 +10,31 @@ from itertools import chain, zip_longest
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 import polars as pl
 
+from burstline.describe.storylines import storylines_of
 from burstline.events import EVENT, Event
+from burstline.kernels.arrays import Array
 from burstline.output import page, views
 from burstline.output.outcome import Outcome
 from burstline.output.storylines import beside
 from burstline.output.views import View
 from burstline.posts import Posts, microseconds
-from burstline.settings import zone
 from burstline.system.atomic import replacing
 from burstline.wording import counted
 
 if TYPE_CHECKING:
     from burstline.sources import Stream
 
-ROOM = 4_400_000  # bytes of data, which with the page itself stay under 5 MB
-_EVENTS_SHARE = 0.8  # of the room at most; the posts for download get what is left
+ROOM = 9_600_000  # bytes of packed data, which with the page itself stay under 10 MB
+_REPRESENTED = 500  # the strongest events, for which representative posts are chosen
 _LONGEST_SHOWN = 2000  # characters of a post; its download has them all
-_TIME_BYTES = 42  # of an embedded post's time, with its name
+_POST_BYTES = 40  # of a post's time and punctuation
+_TRIAL = 16  # this much less than the room is packed first, to learn how well the posts shrink
+_MOST_SHRINKAGE = 8  # lest a browser have to unpack hundreds of megabytes of copies
+_SPARE, _TRIES = 0.95, 3  # the share of the room to aim for, and how often
 _SIMULATED = re.compile(rb'"simulated": ?true')
 
 
@@ -43,50 +49,34 @@ def is_demo(path: Path) -> bool:
     if not (path.is_file() and os.access(path, os.R_OK)):
         return False
     with path.open("rb") as file:
-        return bool(_SIMULATED.search(file.read(2 * ROOM)))
+        return bool(_SIMULATED.search(file.read(ROOM)))
 
 
 def data(result: Outcome, room: int = ROOM) -> View:
-    """What the page embeds: the strongest events that fit in `room` bytes, then as many posts as do."""
-    volume = _volume(result.stream)
+    """What the page embeds: every event, and then as many posts as fit in `room` bytes."""
+    volume, last = _volume(result.stream), result.stream.summary.last
     # Events and ongoing topics take turns, so that neither can crowd out the other.
-    wanted = [event for event in chain(*zip_longest(result.events, result.ongoing)) if event]
-    members = _members(wanted, result.stream)
-    details: dict[str, View] = {}
-    left = room
-    for event in wanted:
-        detail = views.detail(event, members[event.id], volume)
-        _shorten(detail)
-        size = _size(detail) + _size(detail["event"])
-        if left - size < room * (1 - _EVENTS_SHARE):
-            break
-        details[event.id], left = detail, left - size
-
-    shown = [event for event in (*result.events, *result.ongoing) if event.id in details]
-    local = zone(result.settings.timezone)
-    storylines = _storylines(shown)
-    downloads = _fitting([members[event.id] for event in shown], left - sum(map(_size, storylines)))
-    for event, posts, storyline in zip(shown, downloads, storylines, strict=True):
-        details[event.id] |= {**storyline, "posts": views.post_views(posts, local)}
+    events = [event for event in chain(*zip_longest(result.events, result.ongoing)) if event]
+    members = _members(events, result.stream)
+    details = [
+        _shortened(views.detail(event, posts, volume, last, is_represented=rank < _REPRESENTED)) | kin
+        for rank, (event, posts, kin) in enumerate(zip(events, members, _kin(events), strict=True))
+    ]
+    lines = [views.storyline_view(line) for line in storylines_of(result.events)]
+    packed = _packed({"details": details, "storylines": lines})
+    held, packed_posts = _fitting(events, members, room - len(packed), result.settings.timezone)
 
     notes = []
-    if len(shown) < len(wanted):
+    if partial := sum(count < len(posts) for count, posts in zip(held, members, strict=True)):
         notes.append(
-            f"To stay small, this report shows the strongest {len(shown):,} of {len(wanted):,} events "
-            "and ongoing topics. -o events.csv --ongoing writes them all."
+            f"To stay small, this report holds only the earliest posts of {counted(partial, 'event')}, "
+            "to search and to download. --posts posts.csv writes them all."
         )
-    if partial := sum(
-        len(posts) < len(event.post_ids) for event, posts in zip(shown, downloads, strict=True)
-    ):
-        notes.append(
-            f"To stay small, this report holds only the earliest posts of {counted(partial, 'event')} "
-            "for download. --posts posts.csv writes them all."
-        )
-    return {
-        "summary": _summary(result, volume, notes),
-        "events": [details[event.id]["event"] for event in shown],
-        "details": details,
-    }
+    return {"summary": _summary(result, volume, notes), "events": packed, "held": held, "posts": packed_posts}
+
+
+def _packed(value: object) -> str:
+    return base64.b64encode(gzip.compress(msgspec.json.encode(value), 4, mtime=0)).decode()
 
 
 def _summary(result: Outcome, volume: views.Volume, notes: list[str]) -> View:
@@ -115,36 +105,54 @@ def _summary(result: Outcome, volume: views.Volume, notes: list[str]) -> View:
 
 def _volume(stream: "Stream") -> views.Volume:
     first, last = (microseconds(t) if t else 0 for t in (stream.summary.first, stream.summary.last))
-    return views.volume_of(
-        (posts["time"].to_physical().to_numpy() for posts in stream.columns("time")), first, last
-    )
+    times = (posts["time"].to_physical().to_numpy() for posts in stream.columns("time"))
+    return views.volume_of(times, first, last, views.stream_bins(first, last))
 
 
-def _members(events: list[Event], stream: "Stream") -> dict[str, Posts]:
+def _members(events: list[Event], stream: "Stream") -> list[Posts]:
     """The posts of each event, from one pass over the stream."""
     ids = pl.Series("id", [name for event in events for name in event.post_ids], pl.String)
     posts = stream.select(ids).select("id", "time", "author", "text", "url")
     posts = ids.to_frame().join(posts, on="id", how="left", maintain_order="left")
     stops = np.cumsum([len(event.post_ids) for event in events]).tolist()
-    return {
-        event.id: posts[stop - len(event.post_ids) : stop] for event, stop in zip(events, stops, strict=True)
-    }
+    return [posts[stop - len(event.post_ids) : stop] for event, stop in zip(events, stops, strict=True)]
 
 
-def _fitting(groups: list[Posts], room: int) -> list[Posts]:
-    """The earliest posts of each group. All get an equal share of the room, and pass on what they spare."""
-    text = pl.struct(pl.exclude("time")).struct.json_encode().str.replace_all("<", r"\u003c", literal=True)
-    cost = (text.str.len_bytes().cast(pl.Int64) + _TIME_BYTES).cum_sum()
-    costs = [posts.select(cost).to_series() for posts in groups]
-    kept = list(groups)
-    for done, i in enumerate(sorted(range(len(groups)), key=lambda i: costs[i].tail(1).sum())):
-        fits = costs[i].filter(costs[i] <= room // (len(groups) - done))
-        kept[i] = groups[i].head(len(fits))
-        room -= int(fits.tail(1).sum())
-    return kept
+def _fitting(events: list[Event], groups: list[Posts], room: int, timezone: str) -> tuple[list[int], str]:
+    """How many of each event's earliest posts fit, and those posts, packed."""
+    if not events:
+        return [], _packed({})
+    posts, sizes = pl.concat(groups, rechunk=True), [len(group) for group in groups]
+    starts = np.cumsum([0, *sizes[:-1]]).tolist()
+    length = pl.sum_horizontal(pl.exclude("time").str.len_bytes().cast(pl.Int64)) + _POST_BYTES
+    each = posts.select(length).to_series().to_numpy()
+    costs = [each[start : start + size].cumsum() for start, size in zip(starts, sizes, strict=True)]
+    local = pl.col("time").dt.convert_time_zone(timezone).dt.to_string("%FT%T%.f%:z")
+    posts = posts.with_columns(local)
+
+    budget, tries = room / _TRIAL if each.sum() > room else room, 0
+    while True:
+        held, tries = _shared(costs, budget), tries + 1
+        kept = zip(events, starts, held, strict=True)
+        packed = _packed({event.id: posts.slice(at, n).to_dict(as_series=False) for event, at, n in kept})
+        spent = sum(int(cost[:n][-1:].sum()) for cost, n in zip(costs, held, strict=True))
+        is_enough = held == sizes or tries >= _TRIES or len(packed) > _SPARE**2 * room
+        if is_enough and (len(packed) <= room or not spent):
+            return held, packed
+        budget = _SPARE * room * (min(spent / len(packed), _MOST_SHRINKAGE) if spent else 1)
 
 
-def _storylines(events: list[Event]) -> list[dict[str, list[str]]]:
+def _shared(costs: list[Array], budget: float) -> list[int]:
+    """How many posts each event can afford. The nth has a share of 1/n, and passes on what it spares."""
+    held, shares = [0] * len(costs), 1 / np.arange(1, len(costs) + 1)
+    left = shares.sum()
+    for i in sorted(range(len(costs)), key=lambda i: costs[i][-1:].sum() / shares[i]):
+        held[i] = int(np.searchsorted(costs[i], budget * shares[i] / left, "right"))
+        budget, left = budget - costs[i][: held[i]][-1:].sum(), left - shares[i]
+    return held
+
+
+def _kin(events: list[Event]) -> list[dict[str, list[str]]]:
     """For each event, the ids of those before and after it in its storyline. A topic has its events."""
     standing = {name: event.id for event in events for name in (*event.absorbed, event.id)}
     lines = defaultdict(list)
@@ -156,14 +164,11 @@ def _storylines(events: list[Event]) -> list[dict[str, list[str]]]:
     return [dict(zip(("earlier", "later"), beside(e, lines[e.storyline]), strict=True)) for e in events]
 
 
-def _shorten(detail: View) -> None:
-    texts = [(post, "text") for post in (detail["first"], *detail["representative"]) if post]
+def _shortened(detail: View) -> View:
+    del detail["event"]["features"]  # the page shows none
+    texts = [(post, "text") for post in (detail["first"], *(detail["representative"] or ())) if post]
     texts += [(part, "headline") for part in (detail["event"], *detail["event"]["developments"])]
     for view, name in [*texts, (detail["event"], "first_post")]:
         if len(view[name]) > _LONGEST_SHOWN:
             view[name] = view[name][:_LONGEST_SHOWN] + "…"
-
-
-def _size(view: View) -> int:
-    """The bytes that it takes in the page, or a few more."""
-    return len(json.dumps(view, ensure_ascii=False).replace("<", r"\u003c").encode())
+    return detail

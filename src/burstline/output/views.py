@@ -19,6 +19,7 @@ from burstline.version import __version__
 View: TypeAlias = dict[str, Any]
 
 STREAM_BINS = 2000
+_MOST_HOURS = 20_000
 _SERIES_BINS = 72
 _LEAST_MARGIN = 10 * MINUTE
 _STEPS = [n * MINUTE for n in (1, 2, 5, 10, 15, 30)] + [n * HOUR for n in (1, 2, 3, 6, 12)]
@@ -48,6 +49,11 @@ def volume_of(times: Iterable[Array], first: int, last: int, bins: int = STREAM_
     return Volume(start, step, counts)
 
 
+def stream_bins(first: int, last: int) -> int:
+    """Enough to keep them within an hour, so that the page can cut days at any zone's midnight."""
+    return min(max(STREAM_BINS, (last - first) // HOUR + 1), _MOST_HOURS)
+
+
 def summary(
     settings: Settings,
     volume: Volume,
@@ -74,6 +80,7 @@ def summary(
         "events": events,
         "notes": list(notes),
         "timezone": settings.timezone,
+        "project": settings.project,
         "live": live,
         "simulated": simulated,
         "state": state,
@@ -94,35 +101,36 @@ def storyline_view(storyline: Storyline) -> View:
 def post_views(posts: Posts, local: tzinfo) -> list[View]:
     return [
         {**post, "time": post["time"].astimezone(local).isoformat()}
-        for post in posts.select("id", "time", "author", "text", "url").to_dicts()
+        for post in posts[["id", "time", "author", "text", "url"]].to_dicts()
     ]
 
 
 def detail(
-    event: Event,
-    posts: Posts,
-    volume: Volume,
-    earlier: Sequence[Event] = (),
-    later: Sequence[Event] = (),
-    download: str | None = None,
+    event: Event, posts: Posts, volume: Volume, now: datetime | None, is_represented: bool = True
 ) -> View:
     """An event with its evidence. `posts` are those of its posts that are still held, in order of time.
 
-    They need only the columns id, time, author, text and url. `volume` is that of the whole stream.
+    They need only the columns id, time, author, text and url. `volume` is that of the whole stream,
+    and `now` the time of its last post.
     """
     local = event.start.tzinfo or UTC
+    cited = posts.filter(posts["id"].is_in(ids)).select("id", "url") if (ids := sources(event)) else None
     return {
         "event": event_view(event),
-        "series": _series(event, posts, volume, local),
+        "series": _series(event, posts, volume, now, local),
         "first": next(iter(post_views(posts.head(1), local)), None),
-        "representative": post_views(representative(event, posts), local),
-        "earlier": [event_view(other) for other in earlier],
-        "later": [event_view(other) for other in later],
-        "download": download,
+        "representative": post_views(representative(event, posts), local) if is_represented else None,
+        "sources": {} if cited is None else dict(cited.drop_nulls().rows()),
     }
 
 
-def _series(event: Event, posts: Posts, stream: Volume, local: tzinfo) -> View:
+def sources(event: Event) -> list[str]:
+    """The posts that its developments' headlines and its figures come from."""
+    headlines = (part.headline_post_id for part in event.developments)
+    return [*filter(None, headlines), *(figure.post_id for figure in event.figures)]
+
+
+def _series(event: Event, posts: Posts, stream: Volume, now: datetime | None, local: tzinfo) -> View:
     start, end = microseconds(event.start), microseconds(event.end)
     margin = max((end - start) // 4, _LEAST_MARGIN)
     if len(posts) >= event.posts:
@@ -135,7 +143,9 @@ def _series(event: Event, posts: Posts, stream: Volume, local: tzinfo) -> View:
         times = start + (shares * (end - start)).astype(np.int64)
     first, last = int(times.min(initial=start)), int(times.max(initial=end))
     last = max(last, microseconds(event.detected_at))
-    observed = volume_of([times], first - margin, last + margin, _SERIES_BINS)
+    known = max(microseconds(now), last) if now else last + margin  # what comes later is not a lull
+    observed = volume_of([times], first - margin, min(last + margin, known), _SERIES_BINS)
+    stop = min(observed.start + observed.step * len(observed.counts), known + 1)
 
     expected = None
     # The bins that the event touches share what was expected of it; the margins go at the same rate.
@@ -143,7 +153,13 @@ def _series(event: Event, posts: Posts, stream: Volume, local: tzinfo) -> View:
     during = usual[(start - observed.start) // observed.step : (end - observed.start) // observed.step + 1]
     if event.expected is not None and during.any():
         expected = [float(f"{value:.3g}") for value in usual * event.expected / during.sum()]
-    return {**_axis(observed, local), "observed": observed.counts.tolist(), "expected": expected}
+    return {
+        **_axis(observed, local),
+        "end": moment(stop, local).isoformat(),
+        "is_cut": stop > known,
+        "observed": observed.counts.tolist(),
+        "expected": expected,
+    }
 
 
 def _axis(volume: Volume, local: tzinfo) -> View:

@@ -10,7 +10,7 @@ from burstline.posts import TIME
 from burstline.settings import Settings
 from burstline.system import progress
 from burstline.wikipedia.dump_files import HOUR
-from burstline.wikipedia.matching import DELAYS, hours_near, onset_hour, rescored
+from burstline.wikipedia.matching import DELAYS, hours_near, onset_hour, rescored, with_coverage
 from burstline.wikipedia.pageviews import read_hours
 from burstline.wikipedia.spike_log import CURVE_HOURS, SpikeLog
 from burstline.wikipedia.spikes import history_notes
@@ -26,12 +26,13 @@ def confirm(events: list[Event], settings: Settings) -> tuple[list[Event], list[
     for status, noun in ((EVENT, "events"), (ONGOING, "ongoing topics")):
         if pages := [page for event, page in zip(events, found, strict=True) if event.status == status]:
             notes.append(f"Wikipedia confirms {len(pages) - pages.count(None):,} of {len(pages):,} {noun}.")
+    events = with_coverage(events, tested)
     return rescored(events, found, settings.method), [*notes, *_gaps(events, tested), *view_notes]
 
 
 def _find_pages(
     events: list[Event], settings: Settings, notes: list[str]
-) -> tuple[list[Confirmation | None], list[datetime]]:
+) -> tuple[list[Confirmation | None], set[datetime]]:
     """Each event's page, and the hours that were tested. Only a few days' spikes are held at a time."""
     log = SpikeLog(settings.new_page_views)
     onsets = dict(enumerate(map(onset_hour, events)))
@@ -42,19 +43,18 @@ def _find_pages(
             zip(places, log.match([events[at] for at in places], settings.lang, settings.wiki), strict=True)
         )
 
-    tested, read = [], 0
+    read = 0
     for hour, pages in read_hours(settings.pageview_paths, settings.project, notes):
         read += 1
-        if log.update(hour, pages):
-            tested.append(hour)
+        log.update(hour, pages)
         if read % CURVE_HOURS == 0:
             complete = hour - (DELAYS[-1] + CURVE_HOURS) * HOUR  # no later hour bears on events up to then
             settle([at for at, onset in onsets.items() if onset <= complete and at not in found])
             log.forget_before(complete + DELAYS[0] * HOUR)
     progress.report("Matching events to Wikipedia")
     settle([at for at in onsets if at not in found])
-    notes += history_notes(read, len(tested))
-    return [found[at] for at in onsets], tested
+    notes += history_notes(read, len(log.tested))
+    return [found[at] for at in onsets], log.tested
 
 
 def _gaps(events: list[Event], tested: Iterable[datetime]) -> list[str]:

@@ -60,6 +60,7 @@ def honour(db: sqlite3.Connection, deletions: Deletions, first_new: int) -> list
         changes[event_id][post_id] = before[number], text
     for event_id, texts in changes.items():
         events.write_body(db, _requoted(db, events.get(db, event_id), texts))
+        events.touch(db, event_id)
     return list(before)
 
 

@@ -78,6 +78,11 @@ def write_body(db: sqlite3.Connection, event: Event) -> None:
     )
 
 
+def touch(db: sqlite3.Connection, event_id: str) -> None:
+    """Tell readers of a change in an event's posts, which its body may not show."""
+    db.execute(f"UPDATE events SET revision = {_NEXT_REVISION} WHERE id = ?", [event_id])
+
+
 def remove(db: sqlite3.Connection, event_id: str) -> None:
     _set_posts(db, event_id, [])
     developments.set_posts(db, event_id, [])

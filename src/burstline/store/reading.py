@@ -1,12 +1,12 @@
 """The questions that readers ask about stored posts. No answer holds a deleted post."""
 
 import sqlite3
+from collections.abc import Iterator
 from typing import cast
 
 import numpy as np
 import polars as pl
 
-from burstline.events import Event
 from burstline.kernels.arrays import Array
 from burstline.posts import MINUTE, TIME
 from burstline.store.database import keys_of, listed
@@ -25,12 +25,13 @@ def page(db: sqlite3.Connection, event_id: str, limit: int, offset: int) -> tupl
     return _frame(rows), db.execute(f"SELECT count(*) {_MEMBERS}", [event_id]).fetchone()[0]
 
 
-def sample(db: sqlite3.Connection, event: Event, size: int) -> pl.DataFrame:
-    """An event's first post and up to `size` more, in order of time. Keys are hashes, so the draw is fair."""
+def sample(db: sqlite3.Connection, event_id: str, size: int, wanted: list[str]) -> pl.DataFrame:
+    """An event's `wanted` posts and up to `size` more, in order of time. Hashed keys make the draw fair."""
     rows = db.execute(
         f"""SELECT * FROM ({_SELECT} {_MEMBERS} ORDER BY event_posts.key LIMIT ?)
-        UNION {_SELECT} FROM posts WHERE key = ? AND NOT deleted ORDER BY time, id""",
-        [event.id, size, int(keys_of(pl.Series([event.first_post_id]))[0])],
+        UNION {_SELECT} {_MEMBERS} AND event_posts.key IN (SELECT value FROM json_each(?))
+        ORDER BY time, id""",
+        [event_id, size, event_id, listed(keys_of(pl.Series(wanted, dtype=pl.String)).tolist())],
     )
     return _frame(rows)
 
@@ -67,6 +68,12 @@ def minute_before_last(db: sqlite3.Connection, time: int) -> int | None:
     """Of the minutes with posts up to this time."""
     query = "SELECT start FROM volume WHERE step = ? AND start <= ? ORDER BY start DESC LIMIT 1 OFFSET 1"
     return next((start for (start,) in db.execute(query, [MINUTE, time]).fetchall()), None)
+
+
+def texts(db: sqlite3.Connection, event_ids: list[str], size: int) -> Iterator[str]:
+    """For each event, up to `size` of its posts as one text."""
+    query = f"SELECT coalesce(group_concat(text, char(10)), '') FROM (SELECT text {_MEMBERS} LIMIT ?)"
+    return (db.execute(query, [event_id, size]).fetchone()[0] for event_id in event_ids)
 
 
 def span(db: sqlite3.Connection) -> tuple[int, int] | None:

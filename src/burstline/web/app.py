@@ -1,11 +1,13 @@
 """The addresses that the server answers. Each request has a read-only connection of its own."""
 
+import codecs
 from collections.abc import Callable
 from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
+import polars as pl
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -16,9 +18,10 @@ from starlette.types import ASGIApp
 
 from burstline.errors import BurstlineError
 from burstline.output import files, page, views
+from burstline.posts import microseconds
 from burstline.settings import CHOICES, zone
 from burstline.store import Store, events, reading
-from burstline.web import atom, health, parameters, stored
+from burstline.web import atom, health, listing, parameters, stored
 from burstline.web.access import Guard
 from burstline.web.catalogue import Catalogue, Query
 from burstline.web.updates import Updates
@@ -44,6 +47,8 @@ def create(path: Path, token: str | None, is_closing: Callable[[], bool]) -> ASG
         route("/api/events/{id}", site.detail),
         route("/api/events/{id}/posts", site.posts),
         route("/api/events/{id}/posts.csv", site.download),
+        route("/api/listing", site.listing),
+        route("/api/tally", site.tally),
         route("/api/storylines", site.storylines),
         route("/api/storylines/{id}", site.storyline),
         route("/feed.atom", site.feed),
@@ -60,7 +65,7 @@ class _Site:
         self._path, self._is_closing, self._catalogue = path, is_closing, Catalogue()
         with Store.read(path) as store:  # so that the first reader does not wait for these to load
             for event_id in self._catalogue.search(store, Query(limit=1))[0]:
-                stored.detail(store, self._catalogue, event_id)
+                stored.detail(store, self._catalogue, event_id, [])
 
     def page(self, _: Request) -> Response:
         return HTMLResponse(page.render(None), headers={"Content-Security-Policy": page.policy()})
@@ -76,11 +81,23 @@ class _Site:
 
     def events(self, request: Request, store: Store) -> Response:
         ids, total = self._catalogue.search(store, parameters.query(request.query_params, store.timezone))
-        found = [stored.event_view(*pair) for pair in events.named(store.db, ids)]
-        return JSONResponse({"events": found, "total": total})
+        return JSONResponse({"events": stored.event_views(store, ids), "total": total})
+
+    def listing(self, request: Request, store: Store) -> Response:
+        layout, now = parameters.layout(request.query_params, store.timezone), stored.now(store)
+        found, whole = self._matching(request, store), self._catalogue.current(store)
+        return JSONResponse(listing.listing(found, whole, layout, microseconds(now) if now else 0))
+
+    def tally(self, request: Request, store: Store) -> Response:
+        return JSONResponse(listing.tally(self._matching(request, store)))
+
+    def _matching(self, request: Request, store: Store) -> pl.DataFrame:
+        query = parameters.query(request.query_params, store.timezone, for_page=True)
+        return self._catalogue.matching(store, query, in_posts=True)
 
     def detail(self, request: Request, store: Store) -> Response:
-        return JSONResponse(stored.detail(store, self._catalogue, _event_id(request, store)))
+        shown = request.query_params.getlist("shown")
+        return JSONResponse(stored.detail(store, self._catalogue, _event_id(request, store), shown))
 
     def posts(self, request: Request, store: Store) -> Response:
         posts, total = reading.page(
@@ -91,8 +108,11 @@ class _Site:
     def download(self, request: Request, store: Store) -> Response:
         event = events.get(store.db, _event_id(request, store))
         file = BytesIO()
+        if request.query_params.get("bom"):  # by which Excel knows UTF-8
+            file.write(codecs.BOM_UTF8)
         files.write_csv(events.post_table(store.db, [event], store.timezone), file)
-        attached = {"Content-Disposition": 'attachment; filename="posts.csv"'}
+        name = quote(f"event-{event.id}-posts.csv", safe="")
+        attached = {"Content-Disposition": f'attachment; filename="{name}"'}
         return Response(file.getvalue(), 200, attached, "text/csv")
 
     def storylines(self, request: Request, store: Store) -> Response:

@@ -10,31 +10,50 @@ from burstline.choosing import Choice
 from burstline.errors import BurstlineError
 from burstline.events import EVENT, ONGOING
 from burstline.posts import microseconds
-from burstline.settings import CHOICES, ReadOptions
+from burstline.settings import CHOICES, ReadOptions, zone
 from burstline.sources.cleaning.times import read_bound
-from burstline.web.catalogue import SORTS, Query
+from burstline.web.catalogue import CONFIRMATIONS, ORDERS, Query
+from burstline.web.listing import SORTS, Layout
 
 _PAGE, _LARGEST_PAGE = 50, 1000
 _LONGEST_SEARCH = 200  # characters
 _PAGING = ("limit", "offset")
-_FILTERS = ("sort", "status", "q", "storyline", "since", "until", *CHOICES)
+_FILTERS = ("sort", "status", "q", "id", "storyline", "since", "until", "confirmation", *CHOICES)
+_FOR_PAGE = ("place", "news_after", "rows", "through", "timezone")
 _MOST_VALUES = 50  # of a choice
 
 
-def query(given: QueryParams, timezone: str) -> Query:
-    limit, offset = paging(given, _FILTERS)
+def query(given: QueryParams, timezone: str, for_page: bool = False) -> Query:
+    limit, offset = paging(given, (*_FILTERS, *_FOR_PAGE * for_page))
     if len(text := given.get("q", "")) > _LONGEST_SEARCH:
         raise HTTPException(400, f"The search is too long. Keep q to {_LONGEST_SEARCH} characters.")
     return Query(
         limit=limit,
         offset=offset,
-        sort=_one_of(given, "sort", SORTS),
+        sort=_one_of(given, "sort", SORTS if for_page else tuple(ORDERS)),
         status=_one_of(given, "status", (EVENT, ONGOING)),
         text=text,
         storyline=given.get("storyline", ""),
         since=_time(given, "since", timezone),
         until=_time(given, "until", timezone),
+        ids=list(filter(None, given.getlist("id"))),
+        place=given.get("place", ""),
+        confirmation=given.get("confirmation", "") and _one_of(given, "confirmation", CONFIRMATIONS),
+        news_after=whole_number(given.get("news_after", "")),
         choice=choice(given),
+    )
+
+
+def layout(given: QueryParams, timezone: str) -> Layout:
+    try:
+        local = zone(given.get("timezone") or timezone)
+    except BurstlineError as error:
+        raise HTTPException(400, str(error)) from None
+    return Layout(
+        sort=_one_of(given, "sort", SORTS),
+        rows=whole_number(given.get("rows", "")) or _PAGE,
+        through=given.getlist("through"),
+        timezone=str(local),
     )
 
 

@@ -15,7 +15,7 @@ from burstline.system.retry import Backoff
 from burstline.wikipedia.download import LATEST_PUBLICATION, fetch, pageviews_path, size_of
 from burstline.wikipedia.dump_files import HOUR, DumpFile
 from burstline.wikipedia.dump_server import DumpServer
-from burstline.wikipedia.matching import rescored
+from burstline.wikipedia.matching import rescored, with_coverage
 from burstline.wikipedia.spike_log import SpikeLog
 from burstline.wikipedia.spikes import NEW_AFTER
 from burstline.wikipedia.titles import language_of
@@ -61,6 +61,7 @@ class LivePageviews:
 
     def confirm(self, events: list[Event]) -> list[Event]:
         """The events with their pages and scores. One that has its page already only gets a longer curve."""
+        events = with_coverage(events, self._spikes.tested)
         fresh = [event for event in events if not event.wikipedia]
         self._top = max([self._top, *(event.score for event in fresh)])
         found = self._spikes.match(fresh, self._settings.lang, self._settings.wiki)

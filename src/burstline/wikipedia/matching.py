@@ -3,7 +3,7 @@
 A headline and a title are vectors of their words, weighted by rarity in the headline's language.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -68,6 +68,16 @@ def rescored(
         replace(event, wikipedia=page, score=score(event, page)) if page else event
         for event, page in zip(events, found, strict=True)
     ]
+
+
+def with_coverage(events: list[Event], tested: Container[datetime]) -> list[Event]:
+    """The events with `checked` set, given the hours that were tested for spikes."""
+
+    def is_covered(event: Event) -> bool:
+        onset = onset_hour(event)
+        return all(onset + timedelta(hours=delay) in tested for delay in DELAYS)
+
+    return [replace(event, checked=event.checked or is_covered(event)) for event in events]
 
 
 def onset_hour(event: Event) -> datetime:

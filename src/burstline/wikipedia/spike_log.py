@@ -29,6 +29,7 @@ class SpikeLog:
     def __init__(self, new_page_views: float) -> None:
         self._test = SpikeTest(new_page_views, history=True)
         self._hours: dict[datetime, _Tested] = {}
+        self.tested: set[datetime] = set()
 
     def update(self, hour: datetime, pages: pl.DataFrame) -> bool:
         """Take in the next hour, and say whether it could be tested."""
@@ -46,6 +47,7 @@ class SpikeLog:
             curves[:, :CURVE_HOURS] = before.to_numpy().reshape(-1, CURVE_HOURS)
             curves[:, CURVE_HOURS] = spikes["views"].to_numpy()
             self._hours = self._hours | {hour: _Tested(spikes.drop("history"), curves)}
+        self.tested.add(hour)
         return True
 
     def forget_before(self, hour: datetime) -> None:

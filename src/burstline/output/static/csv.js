@@ -8,8 +8,9 @@ function cell(value) {
   return `"${FORMULA.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
 }
 
+/** It begins with a byte-order mark, by which Excel knows UTF-8. */
 export function postsCsv(event, posts) {
   const rows = posts.map((post) => [event.id, post.id, post.time, post.author, post.text, post.url].map(cell));
   const lines = [["event_id", "post_id", "time", "author", "text", "link"], ...rows].map((row) => `${row}\n`);
-  return new Blob(lines, { type: "text/csv;charset=utf-8" });
+  return new Blob(["\ufeff", ...lines], { type: "text/csv;charset=utf-8" });
 }

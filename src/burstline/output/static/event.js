@@ -1,16 +1,18 @@
 // One event, and why to believe it.
 
-import { marks, segments } from "./cards.js";
+import { developmentList, marks, segments, whatAndWhere } from "./cards.js";
 import { drawEvidence } from "./charts.js";
+import { claimsSection, drawClaims } from "./claims.js";
 import { postsCsv } from "./csv.js";
-import { byId, el, eventAddress, fill, isWebAddress, keepingPlace, outLink } from "./dom.js";
-import { clock, count, duration, headline, moment, number, per, period, readable, seconds } from "./format.js";
+import { byId, el, fill, original, outLink, section } from "./dom.js";
+import { count, duration, headline, moment, number, per, period, readable, seconds } from "./format.js";
 import { source } from "./source.js";
+import { seeEvent } from "./unseen.js";
+import { OVERVIEW, address, eventAddress, storylineAddress, view } from "./view.js";
 
-const section = (title, ...children) => el("section", {}, el("h2", {}, title), ...children);
-const figure = (name, value, remark) => el("div", {}, el("dt", {}, name), el("dd", {}, el("b", {}, value), remark));
+const measure = (name, value, remark) => el("div", {}, el("dt", {}, name), el("dd", {}, el("b", {}, value), remark));
 
-function figures(event) {
+function measures(event) {
   const { expected, independent_authors: independent, copies } = event;
   const delay = Math.max(seconds(event.detected_at) - seconds(event.start), 0);
   const usual = expected != null && `against ${expected < 0.1 ? "under 0.1" : number(expected)} expected`;
@@ -18,114 +20,147 @@ function figures(event) {
   return el(
     "dl.figures",
     {},
-    figure("Posts", number(event.posts), usual),
-    !event.anonymous && figure("Authors", number(event.authors), own),
-    copies != null && figure("Copies", `${Math.round((100 * copies) / event.posts)}%`, count(copies, "repeated post")),
-    figure("Detected after", duration(delay), moment(seconds(event.detected_at))),
+    measure("Posts", number(event.posts), usual),
+    !event.anonymous && measure("Authors", number(event.authors), own),
+    copies != null && measure("Copies", `${Math.round((100 * copies) / event.posts)}%`, count(copies, "repeated post")),
+    measure("Detected after", duration(delay), moment(seconds(event.detected_at))),
   );
 }
 
-function whatAndWhere({ kind, place, figures: reported = [] }) {
-  const latest = ["dead", "injured", "missing", "magnitude"].map((what) => reported.findLast((one) => one.what === what));
-  const claims = latest
-    .filter(Boolean)
-    .map(({ what, value }) => (what === "magnitude" ? `${what} ${value.toFixed(1)}` : `${number(value)} ${what}`));
-  const about = [kind, place && `${place.name} (${place.country})`].filter(Boolean).join(" in ");
-  const text = [about, claims.length && `Posts claim ${claims.join(", ")}`].filter(Boolean).join(". ");
-  return text && el("p.claims", {}, text[0].toUpperCase() + text.slice(1));
-}
-
-function evidence({ event, series }, host) {
+function evidence({ event, series }) {
   const keys = [
     el("span.key.observed", {}, `Its posts ${per(series.step_seconds)}`),
     series.expected && el("span.key.expected", {}, "Expected"),
+    event.developments.length && el("span.key.pin", {}, "Developments"),
     event.wikipedia?.views.length && el("span.key.views", {}, "Wikipedia views per hour (right)"),
+    series.is_cut && el("span.cut", {}, `The data ends at ${moment(seconds(series.end))}`),
   ];
-  return el("section.panel", { ariaLabel: "Posts over time" }, el("div.caption", {}, keys), host);
+  return el("section.panel", { ariaLabel: "Posts over time" }, el("div.caption", {}, keys), el("div.chart.evidence"));
 }
 
 function quote(post) {
   const byline = [
-    post.author && el("bdi", {}, post.author),
+    post.author && el("bdi", {}, readable(post.author)),
     el("time", { dateTime: post.time }, moment(seconds(post.time))),
-    isWebAddress(post.url) && outLink(post.url, "Original ↗"),
+    original(post.url),
   ];
-  return el("li.post", {}, el("div.byline", {}, byline), el("p", { dir: "auto" }, readable(post.text)));
+  return el(
+    "li.post",
+    { dataset: { id: post.id } },
+    el("div.byline", {}, byline),
+    el("p", { dir: "auto" }, readable(post.text)),
+  );
 }
 
-function storyline({ event, earlier, later }) {
+function neighbours({ event, earlier, later }) {
   const step = (other) =>
     el(
       "li",
-      { ariaCurrent: other === event ? "true" : null },
+      { ariaCurrent: other === event ? "true" : null, dataset: { key: other.id } },
       el("time", {}, moment(seconds(other.start))),
-      other === event ? el("b", {}, "This event") : el("a", { href: eventAddress(other), dir: "auto" }, headline(other)),
+      other === event
+        ? el("b", {}, "This event")
+        : el("a", { href: eventAddress(other), dir: "auto" }, headline(other)),
     );
-  const inOrder = (events) => events.toSorted((a, b) => seconds(a.start) - seconds(b.start));
-  if (event.status === "ongoing") return section("Its first events", el("ol.storyline", {}, inOrder(later).map(step)));
-  return section("Storyline", el("ol.storyline", {}, [...inOrder(earlier), event, ...inOrder(later)].map(step)));
+  if (event.status === "ongoing") return section("Its first events", el("ol.storyline", {}, later.map(step)));
+  const whole = el("a.whole", { href: storylineAddress(event) }, "The whole storyline →");
+  return section("Storyline", el("ol.storyline", {}, [...earlier, event, ...later].map(step)), whole);
 }
 
-function confirmation({ title, hour, z }) {
-  const spike = `Its views rose ${number(z)} standard deviations above the usual at ${moment(seconds(hour))}.`;
-  return section("Wikipedia", el("b", { dir: "auto" }, title.replaceAll("_", " ")), el("p.muted", {}, spike));
+function spike({ hour, views, views_start: start }) {
+  const at = views.length && (seconds(hour) - seconds(start)) / 3600;
+  const before = views
+    .slice(0, at)
+    .filter((value) => value != null)
+    .sort((a, b) => a - b);
+  const when = `in the hour from ${moment(seconds(hour))}`;
+  if (views[at] == null) return `Its views spiked ${when}.`;
+  const usual = before.length ? `, against about ${number(before[before.length >> 1])} an hour before` : "";
+  return `It had ${count(views[at], "view")} ${when}${usual}.`;
 }
 
-function download({ event, posts, download: address }) {
+function confirmation({ wikipedia: page, checked }, project) {
+  if (page) {
+    const url = `https://${encodeURIComponent(project)}.wikipedia.org/wiki/${encodeURIComponent(page.title.replaceAll(" ", "_"))}`;
+    return section(
+      "Wikipedia",
+      el("b", { dir: "auto" }, outLink(url, page.title.replaceAll("_", " "))),
+      el("p.muted", {}, spike(page)),
+    );
+  }
+  const why = checked
+    ? "Not confirmed: no fitting page's views spiked."
+    : "Not checked: the page views do not cover all of its hours.";
+  return checked != null && section("Wikipedia", el("p.muted", {}, why));
+}
+
+function download({ event, held, download: path }) {
   const name = `event-${event.id}-posts.csv`;
-  if (address) return el("a.button", { href: address, download: name }, "Download posts (CSV)");
-  if (!posts?.length) return el("p.muted", {}, "Its posts are not kept here.");
-  const onclick = () => {
-    const href = URL.createObjectURL(postsCsv(event, posts));
+  if (path) return el("a.button", { href: `${path}?bom=1`, download: name }, "Download posts (CSV)");
+  if (!held) return el("p.muted", {}, "Its posts are not kept here. The option --posts writes them all.");
+  const onclick = async () => {
+    const href = URL.createObjectURL(postsCsv(event, await source.posts(event.id)));
     el("a", { href, download: name }).click();
     URL.revokeObjectURL(href);
   };
-  const partial = `This report holds the first ${number(posts.length)} of its ${number(event.posts)} posts. The option --posts writes them all.`;
-  return [el("button", { onclick }, "Download posts (CSV)"), posts.length < event.posts && el("p.muted", {}, partial)];
+  const partial = `This report holds the first ${number(held)} of its ${number(event.posts)} posts. The option --posts writes them all.`;
+  return [el("button", { onclick }, "Download posts (CSV)"), held < event.posts && el("p.muted", {}, partial)];
 }
 
-function body(detail, chartHost) {
-  const { event, first, representative, earlier, later } = detail;
+function body(detail, summary) {
+  const { event, first, representative, next, sources, earlier, later } = detail;
   const kind = event.status === "ongoing" ? "Ongoing topic" : "Event";
   const links = event.links.map((url) => el("li", {}, outLink(url, readable(url).replace(/^https?:\/\/(www\.)?/, ""))));
-  const typical = representative.filter((post) => post.id !== first?.id);
-  const posts = [
+  const others = (representative ?? next).filter((post) => post.id !== first?.id);
+  const story = [
+    event.developments.length && section("Developments", developmentList(event, sources)),
+    claimsSection(event.figures, sources),
     first && section("Earliest post in this data", el("ul.posts", {}, quote(first))),
-    typical.length && section("Most representative posts", el("ul.posts", {}, typical.map(quote))),
+    others.length &&
+      section(representative ? "Most representative posts" : "The next posts", el("ul.posts", {}, others.map(quote))),
   ];
   const context = [
-    event.wikipedia && confirmation(event.wikipedia),
-    earlier.length + later.length && storyline(detail),
+    confirmation(event, summary.project),
+    earlier.length + later.length && neighbours(detail),
     links.length && section("Top links", el("ul.links", {}, links)),
     section("Data", download(detail), el("p.muted", {}, `${kind} ${event.id}, score ${number(event.score)}`)),
   ];
   return [
+    event.id !== view.id &&
+      el(
+        "p.notice",
+        { role: "status" },
+        "The event that you opened proved to be part of this one, and was merged into it.",
+      ),
     el("h1", { dir: "auto", tabIndex: -1 }, headline(event)),
     el("div.tags", {}, el("time", {}, period(seconds(event.start), seconds(event.end))), marks(event), segments(event)),
     whatAndWhere(event),
-    figures(event),
-    evidence(detail, chartHost),
-    el("div.columns", {}, el("div", {}, posts), el("aside", {}, context)),
+    measures(event),
+    evidence(detail),
+    el("div.columns", {}, el("div", {}, story), el("aside", {}, context)),
   ];
 }
 
-const missing = () =>
-  el("div.empty", {}, el("h1", { tabIndex: -1 }, "No such event"), el("p", {}, "It may have been withdrawn, or belong to another run."));
-
-const evidenceHost = el("div.evidence");
-let drawn; // an unchanged event is left alone, so that selected text stays selected
+export const backLink = () => el("a.back", { href: address(OVERVIEW) }, "← All events");
+export const missing = (title) =>
+  el(
+    "div.empty",
+    {},
+    el("h1", { tabIndex: -1 }, title),
+    el("p", {}, "It may have been withdrawn, or belong to another run."),
+  );
 
 /** Fetch an event, and return the function that draws it. */
-export async function loadEvent(id) {
-  const detail = await source.detail(id);
+export async function loadEvent(summary) {
+  const page = byId("event");
+  const shown = page.dataset.key === view.id ? [...page.querySelectorAll(".post")].map((post) => post.dataset.id) : [];
+  const detail = await source.detail(view.id, shown);
   return () => {
     document.title = `${detail ? headline(detail.event).slice(0, 80) : "No such event"} · Burstline`;
-    const key = clock.zone + JSON.stringify(detail);
-    if (key !== drawn) {
-      const back = el("a.back", { href: "#/" }, "← All events");
-      keepingPlace(() => fill(byId("event"), back, detail ? body(detail, evidenceHost) : missing()));
-    }
-    drawn = key;
-    if (detail) drawEvidence(evidenceHost, detail);
+    fill(page, backLink(), detail ? body(detail, summary) : missing("No such event"));
+    if (!detail) return;
+    drawEvidence(page.querySelector(".evidence"), detail);
+    drawClaims(page, detail.event.figures);
+    if (!document.hidden) seeEvent(detail.event.id);
   };
 }

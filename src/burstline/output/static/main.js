@@ -1,98 +1,138 @@
-// Chooses the view from the address, and keeps it up to date.
+// Draws the view that the address names, and keeps a dashboard up to date.
 
-import { byId, eventAddress } from "./dom.js";
+import { listenToControls, showControls } from "./controls.js";
+import { byId, fill, keepingPlace, readersPlace, returnTo } from "./dom.js";
 import { loadEvent } from "./event.js";
-import { seconds } from "./format.js";
-import { arrivals, listenToFilters, loadOverview } from "./overview.js";
-import { source } from "./source.js";
-import { offerZones, showAbout, showState } from "./status.js";
+import { eventsOnScreen, listenToLists, loadOverview } from "./overview.js";
+import { Trouble, source } from "./source.js";
+import { showAbout, showState } from "./status.js";
+import { loadStoryline } from "./storyline.js";
+import { loadUnseen, see, seeAll, showUnseen } from "./unseen.js";
+import { OVERVIEW, defaults, go, readAddress, view } from "./view.js";
 
-const GATHER_MS = 500; // live changes come in bunches
+const PAGES = { overview: loadOverview, event: loadEvent, storyline: loadStoryline };
+// A held connection would be quicker, but a browser allows only six to a server, and cannot tell when one has died.
+const POLL_MS = 2000;
 
-let current; // the run's summary
-let connected = true;
-let shownId = null; // null for the overview
-let overviewScroll = 0;
-let latestRequest = 0;
-let gathering = null;
+let summary; // of the run, as the page shows it
+let drawn = { request: 0 };
+let requests = 0;
+let isPaused = false;
+let trouble = null;
+const leftAt = {}; // where the reader was in each page
 
-function addressedId() {
-  const match = location.hash.match(/^#\/event\/(.+)/);
-  return match && new URLSearchParams(`id=${match[1]}`).get("id"); // decodes, and forgives a stray "%"
-}
-
-function switchView(id, draw) {
-  const left = shownId;
-  if (left === null) overviewScroll = scrollY;
-  shownId = id;
-  byId("overview").hidden = id !== null;
-  byId("event").hidden = id === null;
+function turnTo({ page, id }, draw) {
+  const [host, left] = [byId(page), drawn.view];
+  if (left) leftAt[left.page] = readersPlace();
+  const place = page !== "event" && host.dataset.key === id && leftAt[page];
+  if (host.dataset.key !== id && id) host.replaceChildren();
+  host.dataset.key = id;
+  for (const name in PAGES) byId(name).hidden = name !== page;
   draw();
-  if (id === left) return;
-  const target = id === null ? `.card a[href="${eventAddress({ id: left })}"]` : "#event h1";
-  document.querySelector(target)?.focus({ preventScroll: true });
-  scrollTo(0, id === null ? overviewScroll : 0);
+  returnTo(place || { rows: [], scroll: 0 });
+  const focused = place && host.contains(place.focused) ? place.focused : place?.rows?.[0]?.[0].querySelector("a");
+  if (left) (focused?.isConnected ? focused : host.querySelector("h1")).focus({ preventScroll: true });
 }
 
-async function refresh() {
-  const request = ++latestRequest;
-  const id = addressedId();
-  let draw;
+async function load() {
+  const [request, wanted] = [++requests, view];
+  const isOpen = drawn.view?.page === view.page && drawn.view.id === view.id;
+  const drawPage = await PAGES[view.page](summary, (!isOpen && leftAt[view.page]) || readersPlace());
+  if (wanted !== view || request < drawn.request) return; // a slow answer counts, unless it has been overtaken
+  const draw = () => (drawPage(), showAbout(summary), showUnseen());
+  if (drawn.view === view) keepingPlace(draw);
+  else if (drawn.view?.page === view.page && drawn.view.id === view.id) draw();
+  else turnTo(view, draw);
+  drawn = { request, view, draw };
+}
+
+/** Do some work that asks the server, and say how things stand. */
+async function reporting(work) {
   try {
-    if (!current) offerZones((current = await source.summary()), refresh);
-    draw = await (id === null ? loadOverview(current, refresh) : loadEvent(id));
+    await work();
   } catch (error) {
-    if (!source.follow) throw error;
-    return showState("disconnected");
+    if (!(error instanceof Trouble)) throw error;
+    trouble = error;
   }
-  if (request !== latestRequest) return;
-  if (source.follow) showState(connected ? current.state : "disconnected");
-  showAbout(current);
-  switchView(id, draw);
+  if (trouble) showState(trouble.state, trouble.message);
+  else if (source.isLive) showState(isPaused ? "paused" : summary.state);
 }
 
-function refreshSoon() {
-  gathering ??= setTimeout(() => {
-    gathering = null;
-    refresh();
-  }, GATHER_MS);
+const countUnseen = () => source.isLive && loadUnseen(summary).then(showUnseen);
+const show = () => summary && reporting(load);
+
+function navigate() {
+  readAddress();
+  showControls();
 }
+
+let lastHeard;
+
+async function update() {
+  const latest = await source.summary();
+  if (!summary) {
+    Object.assign(defaults, {
+      zone: latest.timezone,
+      show: source.isLive && latest.state !== "stopped" ? "now" : "list",
+    });
+    navigate();
+    listenToControls();
+  } else if (latest.created !== summary.created) return location.reload(); // another store has taken its place
+  const heard = JSON.stringify([latest, isPaused, location.hash]);
+  if (heard === lastHeard && !trouble) return;
+  if (!isPaused) {
+    if (latest.revision !== summary?.revision || latest.last !== summary?.last) source.forget?.();
+    summary = latest;
+  }
+  byId("pause").hidden = !source.isLive || (latest.state === "stopped" && !isPaused);
+  await countUnseen();
+  if (!isPaused || trouble) await load();
+  [lastHeard, trouble] = [heard, null];
+}
+
+let wake = () => {};
+
+async function follow() {
+  // To ask again with a refused token would open the browser's password box every time.
+  while (trouble?.state !== "refused") {
+    const woken = new Promise((resolve) => (wake = resolve));
+    await reporting(update).catch(reportError);
+    await Promise.race([woken, new Promise((resolve) => setTimeout(resolve, POLL_MS))]);
+  }
+}
+
+const redraw = () => drawn.view === view && drawn.draw && keepingPlace(drawn.draw);
 
 history.scrollRestoration = "manual";
-listenToFilters(refresh);
-addEventListener("hashchange", refresh);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);
-let pageWidth = innerWidth;
-addEventListener("resize", () => {
-  if (innerWidth !== pageWidth) refresh();
-  pageWidth = innerWidth;
-});
+listenToLists(show);
+addEventListener("popstate", () => summary && (navigate(), show()));
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+addEventListener("resize", redraw);
 addEventListener("keydown", (press) => {
-  if (press.key === "Escape" && shownId !== null) location.hash = "#/";
-  if (press.key === "/" && shownId === null && !press.target.matches("input")) {
+  if (press.key === "Escape" && view?.id) go(OVERVIEW);
+  if (press.key === "/" && !view?.id && !press.target.matches("input")) {
     press.preventDefault();
-    byId("search").focus();
+    byId("q").focus();
   }
 });
 
-await refresh();
-const openedAt = current?.last; // by the stream's clock, which in a replay is not ours
-source.follow?.({
-  event(event) {
-    if (!openedAt || seconds(event.detected_at) > seconds(openedAt)) arrivals.add(event.id);
-    refreshSoon();
-  },
-  gone: () => refreshSoon(),
-  summary(summary) {
-    current &&= summary;
-    refreshSoon();
-  },
-  open() {
-    connected = true;
-    refreshSoon(); // for whatever was missed
-  },
-  lost() {
-    connected = false;
-    showState("disconnected");
-  },
-});
+if (source.isLive) {
+  for (const name of ["online", "visibilitychange"]) addEventListener(name, () => wake());
+  // A row on an unattended screen has not been seen.
+  for (const name of ["pointermove", "pointerup", "wheel", "keyup", "touchend"]) {
+    addEventListener(name, () => !byId("unseen").hidden && !view.id && see(eventsOnScreen()) && redraw(), {
+      passive: true,
+    });
+  }
+  byId("see-all").onclick = () => seeAll() && redraw();
+  byId("unseen").onclick = () => {
+    delete leftAt.overview;
+    scrollTo(0, 0);
+  };
+  byId("pause").onclick = () => {
+    isPaused = !isPaused;
+    fill(byId("pause"), isPaused ? "Resume" : "Pause");
+    wake();
+  };
+  follow();
+} else await update();

@@ -1,135 +1,165 @@
-// The overview: the timeline, the filters and the lists of events.
+// The overview: the timeline or the map, and the lists of events.
 
 import { card } from "./cards.js";
 import { drawTimeline } from "./charts.js";
-import { byId, el, fill, keepingPlace } from "./dom.js";
-import { clock, count, fieldDate, midnight, number, per, period, seconds } from "./format.js";
+import { showMenus } from "./controls.js";
+import { byId, el, fill, rowsOnScreen } from "./dom.js";
+import { count, day, longDay, midnight, moment, number, per, period, seconds } from "./format.js";
+import { showMap } from "./map.js";
 import { source } from "./source.js";
+import { notesOf } from "./status.js";
+import { newsMark } from "./unseen.js";
+import { OVERVIEW, address, filters, isFiltered, isInstant, isReversed, view } from "./view.js";
 
 const PAGE = 50;
 const MARKED = 200; // the strongest events, which the timeline marks
-const TYPING_MS = 120;
+const NOTHING = { rows: [], sections: {}, total: 0, more: false };
+const SECTIONS = { active: "Active in the last hour", earlier: "Earlier", posts: "Found only in their posts" };
 
-const filter = { q: "", since: null, until: null };
-const pages = { events: 1, ongoing: 1 };
-const rows = new WeakMap(); // what each row shows, so that an unchanged one is left alone
-export const arrivals = new Set(); // ids of events first reported since the page was opened
+const lengths = new Map(); // the rows asked for in each list of each view, once that is more than a page
+const everListed = new Set();
+let listedRows = new Map();
+let grown = null; // the list that "Show more" was pressed under, and the rows that it had
 
-const isFiltered = () => Object.values(filter).some(Boolean);
+const listKey = (name) => name + address({ ...OVERVIEW, zone: "" });
+const cardsIn = (name) => [...byId(name).querySelectorAll(".card")];
+export const eventsOnScreen = () =>
+  rowsOnScreen()
+    .map((row) => listedRows.get(row.dataset.id))
+    .filter(Boolean);
 
-async function listed(status, pageCount) {
-  const query = { ...filter, status, sort: byId("sort").value, limit: PAGE };
-  const asked = Array.from({ length: pageCount }, (_, page) => source.events({ ...query, offset: page * PAGE }));
-  const answers = await Promise.all(asked);
-  // A live event can slip from one page to the next between two answers.
-  const events = new Map(answers.flatMap((answer) => answer.events).map((event) => [event.id, event]));
-  return { events: [...events.values()], total: answers[0].total };
+/** However many events arrive above them, the rows being read stay in the list. */
+function beingRead(name, place) {
+  const cards = cardsIn(name);
+  const read = place.rows.map(([row]) => row).filter((row) => cards.includes(row));
+  const isReading = read.length && (place.scroll > 0 || byId(name).contains(place.focused));
+  return isReading && byId(name).dataset.key === listKey(name)
+    ? [...read, cards.at(-1)].map((row) => row.dataset.id)
+    : [];
 }
 
-function showList(name, { events, total }, ranks) {
-  const list = byId(name);
-  const old = new Map([...list.children].map((row) => [rows.get(row), row]));
-  const wanted = events.map((event) => {
-    const shown = [event, ranks.get(event.id), name === "events" && arrivals.has(event.id)];
-    const key = clock.zone + JSON.stringify(shown);
-    const row = old.get(key) ?? card(...shown);
-    old.delete(key);
-    rows.set(row, key);
-    return row;
+function sectionHeading(name, events) {
+  const wholeDay = view.show === "days" && address({ show: "list", sort: "rank", from: name, to: name });
+  return el(
+    "li.section",
+    { dataset: { key: name } },
+    el("h2", {}, SECTIONS[name] ?? longDay(midnight(name))),
+    el("span.muted", {}, count(events, "event") + (wholeDay ? " began" : "")),
+    wholeDay && el("a", { href: wholeDay }, "The whole day"),
+  );
+}
+
+function showList(name, { rows, sections, more }, ranks) {
+  const old = new Map(cardsIn(name).map((row) => [row.dataset.id, row]));
+  const query = address(OVERVIEW);
+  const items = rows.flatMap((row, at) => {
+    const { event, kin, section } = row;
+    const isMerged = event.absorbed.some((id) => everListed.has(id));
+    const extras = {
+      rank: ranks.get(event.id),
+      kin,
+      mark: name === "events" && newsMark(row),
+      isMerged,
+      withLatest: view.show === "now",
+    };
+    const shows = JSON.stringify([event.revision, extras, query]); // a long list is not built again for one change
+    const item = old.get(event.id)?.dataset.shows === shows ? old.get(event.id) : card(event, extras);
+    item.dataset.shows = shows;
+    everListed.add(event.id);
+    return [section && section !== rows[at - 1]?.section && sectionHeading(section, sections[section]), item];
   });
-  old.forEach((row) => row.remove());
-  wanted.forEach((row, place) => list.children[place] === row || list.insertBefore(row, list.children[place] ?? null));
-  byId(`more-${name}`).hidden = events.length >= total;
+  fill(byId(name), items);
+  byId(name).dataset.key = listKey(name);
+  const added = grown?.name === name && cardsIn(name)[grown.length];
+  if (added) {
+    added.querySelector("a").focus({ preventScroll: true });
+    grown = null;
+  }
+  byId(`more-${name}`).hidden = !more;
 }
 
-function whyEmpty(summary) {
-  if (isFiltered()) return ["No event matches", "Try fewer words or a longer period."];
-  if (summary.live && summary.state !== "stopped") return ["No events yet", "They appear here as they are detected."];
-  return ["No events were found", ...(summary.notes.length ? summary.notes : ["Nothing rose clearly above the usual."])];
+function whyEmpty(summary, topics) {
+  const said = (heading, reason) => [el("h3", {}, heading), el("p", {}, reason)];
+  if (isReversed()) return said("From is later than To", "Change one of the dates.");
+  if (summary.events) return said("No event matches", "Try fewer words, fewer filters or a longer period.");
+  if (summary.live && summary.state !== "stopped")
+    return said("No events yet", "They appear here as they are detected.");
+  if (!summary.posts)
+    return [...said("No posts were read", "Check the input, and any options that narrow it."), ...notesOf(summary)];
+  const reason = [
+    `An event is a burst against what was usual before it, and ${count(summary.posts, "post")} gave none to list.`,
+    topics && "What they were about from the start is below.",
+    "More posts from before a happening help. To learn why one was passed over, run: burstline explain",
+  ];
+  return [...said("No events were found", reason.filter(Boolean).join(" ")), ...notesOf(summary)];
 }
 
-function showHeadings(summary, total) {
-  const { since, until } = filter;
+function chosenPeriod() {
+  const [from, to] = [view.from, view.to].map(
+    (bound) => bound && (isInstant(bound) ? moment(seconds(bound)) : day(midnight(bound))),
+  );
+  return from && to ? [...new Set([from, to])].join(" to ") : (from && `from ${from}`) || (to && `up to ${to}`);
+}
+
+function showHeadings(summary, total, topics) {
   const origin = summary.simulated ? "Simulated stream: every post is invented" : summary.inputs.join(", ");
   const span = summary.first && period(seconds(summary.first), seconds(summary.last));
   fill(byId("title"), count(summary.events, "event"), el("span", {}, ` in ${count(summary.posts, "post")}`));
   fill(byId("period"), [span, origin].filter(Boolean).join(" · "));
-  const zoomed = since && until ? `, ${period(since, until)}` : "";
-  const share = `${number(total)} of ${count(summary.events, "event")}`;
-  const whole = source.follow || total === summary.events ? "Events" : `The strongest ${share}`;
-  fill(byId("count"), isFiltered() ? share + zoomed : whole);
+  const share = [`${number(total)} of ${count(summary.events, "event")}`, view.place, chosenPeriod()];
+  const whole = { now: "Latest news first", days: "The strongest of each day" }[view.show] ?? "Events";
+  fill(byId("count"), isFiltered() ? share.filter(Boolean).join(", ") : whole);
   byId("reset").hidden = !isFiltered();
-  const [heading, ...reasons] = whyEmpty(summary);
-  fill(byId("empty"), el("h3", {}, heading), reasons.map((reason) => el("p", {}, reason)));
   byId("empty").hidden = total > 0;
+  fill(byId("empty"), !total && whyEmpty(summary, topics));
 }
 
-function showDates() {
-  byId("since").value = filter.since ? fieldDate(filter.since) : "";
-  byId("until").value = filter.until ? fieldDate(filter.until - 1) : "";
-}
-
-/** Fetch the overview, and return the function that draws it. */
-export async function loadOverview(summary, refresh) {
-  const strongest = (query) => source.events({ ...query, status: "event", sort: "rank" });
-  const [events, ongoing, ranked, marked] = await Promise.all([
-    listed("event", pages.events),
-    listed("ongoing", pages.ongoing),
-    strongest({ limit: source.follow ? MARKED : Infinity }),
-    isFiltered() && strongest({ ...filter, limit: MARKED }),
+/** Fetch the overview, and return the function that draws it. `place` is where the reader is, or last was, in it. */
+export async function loadOverview(summary, place) {
+  const chosen = filters();
+  const ask = (query) => (isReversed() ? NOTHING : source.events({ ...chosen, ...query }));
+  const listed = (name, query) =>
+    ask({ ...query, rows: lengths.get(listKey(name)) ?? PAGE, through: beingRead(name, place) });
+  const [events, ongoing, ranked, marked, choices, mapped] = await Promise.all([
+    listed("events", { sort: { now: "now", days: "day" }[view.show] ?? view.sort, timezone: view.zone }),
+    listed("ongoing", { status: "ongoing", sort: view.sort }),
+    source.events({ sort: "rank", rows: source.isLive ? MARKED : Infinity }),
+    isFiltered() && ask({ sort: "rank", rows: MARKED }),
+    source.tally({}),
+    view.show === "map" && source.tally({ ...chosen, place: "" }),
   ]);
-  const ranks = new Map(ranked.events.map((event, place) => [event.id, place + 1]));
-  const onZoom = (since, until) => {
-    Object.assign(filter, { since, until });
-    showDates();
-    refresh();
-  };
-  const showTimeline = () => {
-    const host = byId("timeline");
-    host.parentNode.hidden = !summary.posts;
-    if (host.parentNode.hidden || host.querySelector(".u-over:active")) return; // a redraw would end the drag
-    const pinned = (marked || ranked).events.slice(0, MARKED);
-    const step = drawTimeline(host, { ...filter, volume: summary.volume, events: pinned, ranks, onZoom });
-    fill(byId("volume-key"), `All posts ${per(step)}`);
-  };
+  const ranks = new Map(ranked.rows.map(({ event }, at) => [event.id, at + 1]));
   return () => {
     document.title = `${count(summary.events, "event")} · Burstline`;
-    keepingPlace(() => {
-      showHeadings(summary, events.total);
-      showList("events", events, ranks);
-      showList("ongoing", ongoing, ranks);
-      byId("topics").hidden = !ongoing.total;
-      showTimeline();
-    });
+    showHeadings(summary, events.total, ongoing.total);
+    showMenus(choices);
+    showList("events", events, ranks);
+    showList("ongoing", ongoing, ranks);
+    listedRows = new Map(events.rows.map((row) => [row.event.id, row]));
+    byId("topics").hidden = !ongoing.total;
+    byId("map").hidden = !mapped;
+    byId("volume").hidden = Boolean(mapped) || view.show === "now" || !summary.posts;
+    if (mapped) showMap(isReversed() ? [] : mapped.places);
+    if (!byId("volume").hidden) {
+      const pinned = (marked || ranked).rows.slice(0, MARKED).map((row) => row.event);
+      const step = drawTimeline(byId("timeline"), {
+        ...chosen,
+        volume: summary.volume,
+        events: pinned,
+        ranks,
+        zooms: true,
+      });
+      fill(byId("volume-key"), `All posts ${per(step)}`);
+    }
   };
 }
 
-export function listenToFilters(refresh) {
-  const narrow = (change) => {
-    Object.assign(filter, change);
-    Object.assign(pages, { events: 1, ongoing: 1 });
-    refresh();
-  };
-  let typing;
-  byId("search").oninput = ({ target }) => {
-    clearTimeout(typing);
-    typing = setTimeout(() => narrow({ q: target.value.trim() }), TYPING_MS);
-  };
-  // A year is out of range while it is being typed.
-  const bound = (field, later) => (field.value && field.validity.valid ? midnight(field.value, later) : null);
-  byId("since").onchange = ({ target }) => narrow({ since: bound(target, 0) });
-  byId("until").onchange = ({ target }) => narrow({ until: bound(target, 1) });
-  byId("zone").addEventListener("change", showDates);
-  byId("sort").onchange = () => narrow({});
-  byId("reset").onclick = () => {
-    byId("search").value = "";
-    narrow({ q: "", since: null, until: null });
-    showDates();
-  };
-  for (const name of Object.keys(pages)) {
+export function listenToLists(show) {
+  for (const name of ["events", "ongoing"]) {
     byId(`more-${name}`).onclick = () => {
-      pages[name] += 1;
-      refresh();
+      grown = { name, length: cardsIn(name).length };
+      lengths.set(listKey(name), grown.length + PAGE);
+      show();
     };
   }
 }

@@ -1,70 +1,83 @@
-// Where the data comes from: the report itself, or the API. Both answer the same questions.
+// Where the data comes from: the report itself, or the server. Both answer the same questions.
 
 import { byId } from "./dom.js";
-import { isoTime, readable, seconds } from "./format.js";
+import { embeddedSource } from "./embedded.js";
+import { isoTime } from "./format.js";
 
-const RETRY_MS = 3000;
+const PATIENCE_MS = 10_000;
+const IDS_AT_ONCE = 100;
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-function embeddedSource({ summary, events, details }) {
-  const known = new Map(events.flatMap((event) => [event.id, ...event.absorbed].map((id) => [id, event])));
-  const wording = (event) => [event.headline, event.first_post, event.wikipedia?.title, event.segments, event.hashtags];
-  const holds = (event, words) => {
-    const text = folded(readable(wording(event).join(" ")));
-    return words.every((word) => text.includes(word));
-  };
-  return {
-    summary: async () => summary,
-    async events({ status, sort, q = "", since, until, limit, offset = 0 }) {
-      const words = folded(q).match(/\S+/g);
-      const found = events.filter(
-        (event) =>
-          event.status === status &&
-          seconds(event.end) >= (since ?? -Infinity) &&
-          seconds(event.start) < (until ?? Infinity) &&
-          (!words || holds(event, words)),
-      );
-      if (sort === "time") found.sort((a, b) => seconds(b.start) - seconds(a.start));
-      return { events: found.slice(offset, offset + limit), total: found.length };
-    },
-    async detail(id) {
-      const event = known.get(id);
-      if (!event) return null;
-      const detail = details[event.id];
-      const resolved = (ids) => ids.map((other) => known.get(other)).filter(Boolean);
-      return { ...detail, event, earlier: resolved(detail.earlier), later: resolved(detail.later) };
-    },
-  };
+export class Trouble extends Error {
+  constructor(state, message = "") {
+    super(message);
+    this.state = state;
+  }
 }
 
-async function ask(path) {
-  const response = await fetch(`api/${path}`);
+function parameters({ since, until, ...rest }) {
+  const given = Object.entries({ ...rest, since: since && isoTime(since), until: until && isoTime(until) });
+  return new URLSearchParams(
+    given.flatMap(([name, value]) =>
+      [value]
+        .flat()
+        .filter(Boolean)
+        .map((one) => [name, one]),
+    ),
+  );
+}
+
+async function ask(path, query = {}) {
+  // A relative address would inherit any password in the page's, and be refused.
+  const url = new URL(`api/${path}?${parameters(query)}`, location.origin + location.pathname);
+  const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => null);
+  const answer = await response?.json().catch(() => null);
+  if (response?.status === 401) throw new Trouble("refused");
+  if (!answer || !(response.ok || answer.error)) throw new Trouble("disconnected"); // a proxy's error, if any
   if (response.status === 404) return null;
-  if (!response.ok) throw new Error(`The server answered with status ${response.status}.`);
-  return response.json();
+  if (!response.ok) throw new Trouble("failing", answer.error);
+  return answer;
+}
+
+const answers = new Map();
+const bodies = new Map();
+
+/** An answer stands until `forget`. The `hints` do not make it another question. */
+function recalled(path, query = {}, hints = {}) {
+  const key = `${path}?${parameters(query)}`;
+  if (!answers.has(key)) {
+    answers.set(key, ask(path, { ...query, ...hints }));
+    answers.get(key).catch(() => answers.delete(key));
+  }
+  return answers.get(key);
 }
 
 const apiSource = {
+  isLive: true,
+  forget: () => answers.clear(),
   summary: () => ask("summary"),
-  events({ since, until, ...rest }) {
-    const query = { ...rest, since: since && isoTime(since), until: until && isoTime(until) };
-    return ask(`events?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`);
-  },
-  detail: (id) => ask(`events/${encodeURIComponent(id)}`),
-  follow(on) {
-    const stream = new EventSource("api/stream");
-    stream.addEventListener("event", (message) => on.event(JSON.parse(message.data)));
-    stream.addEventListener("summary", (message) => on.summary(JSON.parse(message.data)));
-    stream.addEventListener("gone", on.gone);
-    stream.onopen = on.open;
-    stream.onerror = () => {
-      // The browser's own retries end at the first error status, as from a proxy during a restart.
-      stream.close();
-      on.lost();
-      setTimeout(() => this.follow(on), RETRY_MS);
+  news: (query) => ask("listing", { ...query, sort: "news" }),
+  tally: (query) => recalled("tally", query),
+  storyline: (id) => recalled(`storylines/${encodeURIComponent(id)}`),
+  detail: (id, shown) => recalled(`events/${encodeURIComponent(id)}`, {}, { shown }),
+  /** The list comes as ids, and only events that are new or changed are fetched. */
+  async events({ through, ...query }) {
+    const listing = await recalled("listing", query, { through });
+    const stale = listing.rows
+      .filter(({ id, revision }) => !(bodies.get(id)?.revision >= revision))
+      .map(({ id }) => id);
+    for (let at = 0; at < stale.length; at += IDS_AT_ONCE) {
+      const { events } = await recalled("events", {
+        status: query.status,
+        id: stale.slice(at, at + IDS_AT_ONCE),
+        limit: IDS_AT_ONCE,
+      });
+      events.forEach((event) => bodies.set(event.id, event));
+    }
+    return {
+      ...listing,
+      rows: listing.rows.map((row) => ({ ...row, event: bodies.get(row.id) })).filter((row) => row.event),
     };
   },
 };
 
-export const source = byId("data") ? embeddedSource(JSON.parse(byId("data").textContent)) : apiSource;
+export const source = byId("data") ? await embeddedSource(JSON.parse(byId("data").textContent)) : apiSource;
