@@ -75,6 +75,8 @@ def main(count: int, rounds: int) -> None:
             "since a date": lambda: ("events", {"since": "2024-01-01T00:00:00Z"}),
             "search, one letter": lambda: ("events", {"q": chance.choice("aeiost")}),
             "search, two words": lambda: ("events", {"q": " ".join(chance.choice(texts).split()[:2])}),
+            "the page's list": lambda: ("listing", {"sort": chance.choice(("rank", "now", "day"))}),
+            "the page's search": lambda: ("listing", {"q": chance.choice(texts).split()[0]}),
             "an event": lambda: (f"events/{chance.choice(ids)}", {}),
             "its posts": lambda: (f"events/{chance.choice(ids)}/posts", {}),
         }

@@ -18,11 +18,26 @@ from burstline.posts import SCHEMA
 from burstline.store import Store, events
 from burstline.store import posts as stored_posts
 from tests.output.samples import FACTS, NOON, POSTS, development, disaster, event, result
-from tests.web.browsing import headlines
+from tests.web.browsing import headlines, watched_page
 from tests.web.serving import serving
 
 MARKUP = "</script><!--<script>alert(1)</script><img src=x onerror=alert(2)> $data"
 HEADLINES = ["Ferry aground off Port Elwin", "Café roof falls in", "زلزال يضرب المدينة"]
+
+
+@pytest.fixture(scope="module")
+def shared_page(browser):
+    with watched_page(browser) as page:
+        yield page
+
+
+@pytest.fixture
+def page(shared_page):
+    """One serves all these tests, since opening it takes longer than most of them."""
+    size = shared_page.viewport_size
+    yield shared_page
+    shared_page.goto("about:blank")
+    shared_page.set_viewport_size(size)
 
 
 @pytest.fixture

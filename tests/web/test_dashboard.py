@@ -126,6 +126,7 @@ def test_a_silent_server_is_noticed_and_a_failed_request_is_made_again(page, sto
     visit(state="finished")
     expect(page.locator("#state")).to_have_text("Disconnected")
     page.unroute("**/api/listing*")
+    wake(page)
     expect(page.locator("#state")).to_have_text("Not watching")
     expect(headlines(page)).to_have_count(1)
 
