@@ -1,9 +1,10 @@
-"""`burstline watch` as a whole process: its throughput, its delay, and its memory over a week.
+"""`burstline watch` as a whole process: its throughput, its delay, and its memory over a month.
 
-python -m benchmarks.live [throughput|latency|week] [--share 1]
+python -m benchmarks.live [throughput|latency|month] [--share 1] [--method fused]
 """
 
 import json
+import os
 import sqlite3
 import statistics
 import subprocess
@@ -13,6 +14,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -24,6 +26,7 @@ from burstline.posts import DAY, HOUR, MINUTE, SECOND, TIME
 from tests.servers.jetstream import JetstreamServer, commit, frame
 
 _SLICE = 50_000  # posts
+_DAYS = 30
 
 
 @contextmanager
@@ -118,10 +121,29 @@ def latency(db: Path, share: float) -> None:
     )
 
 
-def week(db: Path, share: float) -> None:
-    """Seven days on standard input, then a kill and a restart. Memory is read as Linux gives it."""
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def found_so_far(db: Path) -> tuple[int, int, int]:
+    """Events, developments and storylines."""
+    with closing(sqlite3.connect(db)) as reader:
+        return reader.execute(
+            """SELECT count(*), total(json_array_length(event, '$.developments')),
+                count(DISTINCT json_extract(event, '$.storyline'))
+            FROM (SELECT CAST(body AS TEXT) AS event FROM events
+                WHERE status = 'event' AND absorbed_by IS NULL)"""
+        ).fetchone()
+
+
+def month(db: Path, share: float, method: str) -> None:
+    """Thirty days on standard input, then a kill and a restart. It reads what Linux gives in /proc."""
     daily = max(round(3_000_000 * share / _SLICE), 1) * _SLICE
-    start, pool = int(streams.START.timestamp()) * SECOND, real_posts(0, 40 * _SLICE)
+    start, pool = (
+        int(streams.START.timestamp()) * SECOND,
+        real_posts(0, 54 * _SLICE),
+    )  # under a day's, or it would be a ritual
 
     def send(process: subprocess.Popen[bytes], first: int, count: int) -> None:
         number = pl.int_range(first, first + count, dtype=pl.Int64)
@@ -132,10 +154,11 @@ def week(db: Path, share: float) -> None:
         process.stdin.write(posts.write_ndjson().encode())
         process.stdin.flush()
 
-    click.echo(f"{daily:,} posts a day\n{'day':>3}{'seconds':>9}{'MB now':>8}{'peak MB':>9}{'disk MB':>9}")
-    with watching(db, "-") as process:
-        for day in range(7):
-            began = time.perf_counter()
+    columns = ("day", "seconds", "CPU", "MB now", "peak MB", "disk MB", "events", "develop.", "lines")
+    click.echo(f"{daily:,} posts a day\n" + "".join(f"{name:>9}" for name in columns))
+    with watching(db, "-", "--method", method) as process:
+        for day in range(_DAYS):
+            began, worked = time.perf_counter(), cpu_seconds(process.pid)
             for first in range(day * daily, (day + 1) * daily, _SLICE):
                 send(process, first, _SLICE)
             seconds = wait_for(db, process, (day + 1) * daily) - began
@@ -144,24 +167,27 @@ def week(db: Path, share: float) -> None:
             )
             used, peak = (int(status[name].split()[0]) * 1024 / 1e6 for name in ("VmRSS", "VmHWM"))
             disk = sum(path.stat().st_size for path in db.parent.glob(f"{db.name}*")) / 1e6
-            click.echo(f"{day + 1:3}{seconds:9.0f}{used:8.0f}{peak:9.0f}{disk:9.0f}")
+            times = f"{day + 1:9}{seconds:9.1f}{cpu_seconds(process.pid) - worked:9.1f}"
+            click.echo(times + "".join(f"{value:9.0f}" for value in (used, peak, disk, *found_so_far(db))))
     with closing(sqlite3.connect(db)) as reader:
         saved = dict(reader.execute("SELECT name, value FROM state")).get("saved", "0")
     began = time.perf_counter()
-    with watching(db, "-") as process:
-        send(process, 7 * daily, 10)
-        seconds = wait_for(db, process, 7 * daily + 10) - began
-    click.echo(f"Restart, replaying {7 * daily - json.loads(saved):,} posts: {seconds:.1f} s")
+    with watching(db, "-", "--method", method) as process:
+        send(process, _DAYS * daily, 10)
+        seconds = wait_for(db, process, _DAYS * daily + 10) - began
+    click.echo(f"Restart, replaying {_DAYS * daily - json.loads(saved):,} posts: {seconds:.1f} s")
 
 
 @click.command()
-@click.argument("task", type=click.Choice(["throughput", "latency", "week"]), default="throughput")
+@click.argument("task", type=click.Choice(["throughput", "latency", "month"]), default="throughput")
 @click.option("--share", type=click.FloatRange(0.01), default=1.0, help="Of the full number of posts.")
-def main(task: str, share: float) -> None:
+@click.option("--method", default="fused", help="For the month.")
+def main(task: str, share: float, method: str) -> None:
     """Measure `burstline watch`. The first run after a change also compiles, so repeat it."""
     streams.BUILT.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=streams.BUILT) as folder:
-        {"throughput": throughput, "latency": latency, "week": week}[task](Path(folder) / "live.db", share)
+        tasks = {"throughput": throughput, "latency": latency, "month": partial(month, method=method)}
+        tasks[task](Path(folder) / "live.db", share)
 
 
 if __name__ == "__main__":

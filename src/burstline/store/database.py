@@ -114,7 +114,7 @@ class Store:
         return not busy
 
 
-def keys_of(ids: pl.Series) -> Array:
+def keys_of(ids: pl.Series | list[str]) -> Array:
     """The `key` of each post."""
     return hash_texts(ids).view(np.int64) if len(ids) else np.empty(0, np.int64)
 
@@ -125,11 +125,13 @@ def listed(values: object) -> str:
 
 
 def differences(stored: str, ids: list[str]) -> tuple[str, str]:
-    """The keys to add to a stored list, and to take from it, so that it has these posts. All are `listed`."""
-    before, keys = np.array(msgspec.json.decode(stored), np.int64), keys_of(pl.Series(ids, dtype=pl.String))
-    return listed(np.setdiff1d(keys, before, True).tolist()), listed(
-        np.setdiff1d(before, keys, True).tolist()
-    )
+    """The keys to add to a stored list, and to take from it, so that it has these posts.
+
+    All are `listed`, except that no keys are an empty string.
+    """
+    before, keys = set(msgspec.json.decode(stored)), set(keys_of(ids).tolist())
+    joined, left = (listed(sorted(some)) if some else "" for some in (keys - before, before - keys))
+    return joined, left
 
 
 def _create_private(path: Path) -> None:

@@ -89,7 +89,7 @@ def settle(db: sqlite3.Connection) -> None:
 
 
 def _keys(ids: list[str]) -> list[int]:
-    return list(keys_of(pl.Series(ids, dtype=pl.String)).tolist())
+    return list(keys_of(ids).tolist())
 
 
 def _remember(db: sqlite3.Connection, numbers: list[int]) -> dict[int, str]:
@@ -153,8 +153,12 @@ def _await(db: sqlite3.Connection, ids: list[str]) -> None:
         db.execute(f"DELETE FROM notices WHERE rowid <= (SELECT max(rowid) FROM notices) - {_EARLY_NOTICES}")
 
 
+def has_notices(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM notices").fetchone() is not None
+
+
 def _awaited(db: sqlite3.Connection, first_new: int) -> list[int]:
-    if not db.execute("SELECT 1 FROM notices").fetchone():
+    if not has_notices(db):
         return []
     tests = " OR ".join(f"{name} IN (SELECT id FROM notices)" for name in ("+id", "+local_id", "+repost_of"))
     rows = db.execute(f"SELECT number FROM posts WHERE number >= ? AND ({tests})", [first_new])

@@ -33,15 +33,17 @@ def set_posts(db: sqlite3.Connection, event_id: str, developments: Sequence[Deve
     )
     for number in wanted.keys() | stored.keys():
         joined, left = differences(stored.get(number, "[]"), wanted.get(number, []))
-        db.execute(
-            "INSERT OR IGNORE INTO development_posts SELECT ?, ?, value FROM json_each(?)",
-            [event_id, number, joined],
-        )
-        db.execute(
-            "DELETE FROM development_posts "
-            "WHERE event_id = ? AND development = ? AND key IN (SELECT value FROM json_each(?))",
-            [event_id, number, left],
-        )
+        if joined:
+            db.execute(
+                "INSERT OR IGNORE INTO development_posts SELECT ?, ?, value FROM json_each(?)",
+                [event_id, number, joined],
+            )
+        if left:
+            db.execute(
+                "DELETE FROM development_posts "
+                "WHERE event_id = ? AND development = ? AND key IN (SELECT value FROM json_each(?))",
+                [event_id, number, left],
+            )
 
 
 def whole(db: sqlite3.Connection, event: Event) -> list[Development]:

@@ -193,8 +193,13 @@ def _set_posts(db: sqlite3.Connection, event_id: str, ids: list[str]) -> None:
     ).fetchone()
     joined, left = differences(stored, ids)
     among = "key IN (SELECT value FROM json_each(?))"
-    db.execute("INSERT OR IGNORE INTO event_posts SELECT ?, value FROM json_each(?)", [event_id, joined])
-    db.execute(f"UPDATE posts SET loose_since = NULL WHERE {among}", [joined])
+    if joined:
+        db.execute("INSERT OR IGNORE INTO event_posts SELECT ?, value FROM json_each(?)", [event_id, joined])
+        db.execute(
+            f"UPDATE posts SET loose_since = NULL WHERE {among} AND +loose_since IS NOT NULL", [joined]
+        )
+    if not left:
+        return
     db.execute(f"DELETE FROM event_posts WHERE event_id = ? AND {among}", [event_id, left])
     db.execute(
         f"UPDATE posts SET loose_since = time WHERE {among} "

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from itertools import chain, islice
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -16,7 +17,8 @@ from burstline.store.database import keys_of, listed
 from burstline.store.schema import VOLUME_STEPS
 
 _BATCH = 50_000
-_ROWS_AT_ONCE = 100  # in one INSERT, which is nearly twice as fast as one for each
+# Rows in one INSERT. SQLite works without the interpreter's lock, but must wait for it after each statement.
+_ROWS_AT_ONCE = 1000, 100
 _STORED = pl.Schema({**SCHEMA, "time": pl.Int64(), "links": pl.String()})
 _COMPARED = pl.Schema(
     {name: _STORED[name] for name in ("id", "time", "author", "text")}
@@ -109,7 +111,8 @@ def _insert(db: sqlite3.Connection, rows: pl.DataFrame) -> None:
     filled = {column.name: column.to_list() for column in rows if column.count()}  # a None is slow to bind
     # OR FAIL spares SQLite a journal for each statement. The caller's transaction undoes a failure.
     start = f"INSERT OR FAIL INTO posts ({', '.join(filled)}) VALUES "
-    row, size = f"({', '.join('?' * len(filled))})", _ROWS_AT_ONCE * len(filled)
+    row = f"({', '.join('?' * len(filled))})"
+    size = _ROWS_AT_ONCE[len(rows) < _BATCH // 10] * len(filled)  # a long statement is slow to prepare
     values = chain.from_iterable(zip(*filled.values(), strict=True))
     while some := list(islice(values, size)):
         db.execute(start + ", ".join([row] * (len(some) // len(filled))), some)
@@ -139,8 +142,9 @@ def _read(db: sqlite3.Connection, test: str, given: list[int]) -> Iterator[pl.Da
 
 def expire(db: sqlite3.Connection, before: int, held: pl.Series) -> None:
     """Delete the posts from before a time that are in no event, except those whose ids are held."""
-    rows = db.execute("SELECT number, key FROM posts WHERE loose_since < ?", [before])
-    old = np.fromiter(rows, np.dtype((np.int64, 2)))
-    if len(old):
-        gone = old[~pl.Series(old[:, 1]).is_in(pl.Series(keys_of(held)).implode()).to_numpy(), 0]
+    query = "SELECT json_group_array(number), json_group_array(key) FROM posts WHERE loose_since < ?"
+    lists = db.execute(query, [before]).fetchone()
+    numbers, keys = (pl.Series(msgspec.json.decode(values), dtype=pl.Int64) for values in lists)
+    if len(keys):
+        gone = numbers.filter(~keys.is_in(pl.Series(keys_of(held)).implode())).to_numpy()
         db.execute(f"DELETE FROM posts WHERE number {_AMONG}", [listed(gone.tolist())])

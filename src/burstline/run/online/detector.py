@@ -105,14 +105,19 @@ class Detector:
 
     def add(self, posts: pl.DataFrame) -> bool:
         """Take posts with the columns of `read_posts`, in order of arrival. Return whether any counts yet."""
-        return self.admit(posts)[1]
+        self.admit(posts)
+        return self._take_settled()
 
-    def admit(self, posts: pl.DataFrame) -> tuple[pl.DataFrame, bool]:
-        """As `add`, but first return those of the posts that were no repeats."""
+    def admit(self, posts: pl.DataFrame) -> pl.DataFrame:
+        """Only put posts on the clock, and return those that were no repeats. `catch_up` must follow."""
         require_threads()
         if self._finished:
             raise BurstlineError("This Detector has finished. Make a new one, or load one saved earlier.")
-        return self._arrivals.add(posts), self._take_settled()
+        return self._arrivals.add(posts)
+
+    def catch_up(self) -> list[Event]:
+        """Detect in the admitted posts, and return what is new. The clock may be read meanwhile."""
+        return self.changes(new_only=True) if self._take_settled() else []
 
     def reconsider(self, posts: pl.DataFrame) -> None:
         """Take posts again that were counted as late."""

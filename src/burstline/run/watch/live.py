@@ -2,6 +2,7 @@
 
 import io
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
@@ -16,12 +17,13 @@ from burstline.run.watch.digest import Digest
 from burstline.settings import Settings, duration, flag
 from burstline.since import is_reported
 from burstline.sources.live import PIPE, Arrival, Feed
+from burstline.sources.live.feed import MOST
 from burstline.store import Store, deletions, events, posts, replayed
 
 if TYPE_CHECKING:
     from burstline.wikipedia.live import LivePageviews
 
-_MOST_UNSAVED = 300_000  # posts, all of which a restart has to replay
+_MOST_UNSAVED = 1_000_000  # posts, all of which a restart has to replay
 _EVER = datetime.min.replace(tzinfo=UTC)
 _CONFIRMABLE = timedelta(days=2)  # since an event's detection
 
@@ -58,6 +60,8 @@ class Live:
         self._pageviews, self._since = pageviews, since
         self._refresh, self._snapshot, self._erasure = _Chore(3), _Chore(300), _Chore(60)
         self._cursor = cursor_of(store, feed.name)
+        self._helper = ThreadPoolExecutor(1)  # it detects while this thread writes
+        self._unwritten: list[Event] = []  # found in the last arrival
         self._provisional: list[str] = store.get("provisional", [])
         self.posts: int = store.get("posts", 0)  # ever taken, which numbers the next
         self.repeats = self.unreadable = self.unwanted = 0  # what this run has dropped
@@ -96,18 +100,24 @@ class Live:
             self._take_over()
 
     def take(self, arrival: Arrival) -> list[News]:
-        """Commit an arrival's posts, events, alerts and cursor together. Return the news."""
-        db, new = self._store.db, []
+        """Commit an arrival's posts, events, alerts and cursor together. Return the news.
+
+        In a backlog, the events wait for the next arrival, and are written while that is being detected.
+        A restart would find them again.
+        """
+        db = self._store.db
         gone, first_new = arrival.deletions, self.posts
         offered, before = deletions.without_stored_versions(db, arrival.posts, gone.edits), self._clock()
-        fresh, counts = self.detector.admit(posts.unseen(db, offered, ids_are_unique=self._is_service))
+        fresh = self.detector.admit(posts.unseen(db, offered, ids_are_unique=self._is_service))
         self.repeats += len(arrival.posts) - len(fresh)
         self.unreadable += arrival.unreadable
         self.unwanted += arrival.unwanted
-        if not (len(arrival.posts) or gone or arrival.cursor not in (None, self._cursor)):
+        if not (len(arrival.posts) or gone or self._unwritten or arrival.cursor not in (None, self._cursor)):
             return []
-        found = self.detector.changes(new_only=True) if counts else []
+        # A deletion must find every event that quotes its post.
+        may_wait = len(fresh) > MOST and not gone and not deletions.has_notices(db)
         with self._store.transaction():
+            found, new = self._helper.submit(self.detector.catch_up), self._write_unwritten()
             if self._feed.is_replay and len(arrival.posts):
                 replayed.add(db, arrival.posts)
             if len(fresh):
@@ -115,13 +125,15 @@ class Live:
                 posts.add(db, fresh, self.posts, (before, self._clock()))
                 self.posts, self._stale = self.posts + len(fresh), True
                 self._store.set("posts", self.posts)
-                new = self._write(found)
+            if not may_wait:
+                new += self._write(found.result())
             if erased := deletions.honour(db, gone, first_new):
                 self._pass_on(erased)
                 self._lingering = self._stale = True
             if arrival.cursor is not None:
                 self._store.set(f"cursor {self._feed.name}", arrival.cursor)
                 self._cursor = arrival.cursor
+        self._unwritten = found.result() if may_wait else []
         # An event that quotes a post deleted or edited in the same batch is shown as the store has it.
         return [events.as_stored(db, news) for news in new] if erased else new
 
@@ -146,9 +158,10 @@ class Live:
         """Write the events that have changed. Return the news."""
         if not self._stale:
             return []
-        began, changed = time.monotonic(), self.detector.changes()
+        began = time.monotonic()
         with self._store.transaction():
-            new = self._write(changed)
+            changed = self._helper.submit(self.detector.changes)
+            new = self._write_unwritten() + self._write(changed.result())
         self._stale = False
         self._refresh.done(began)
         return new
@@ -213,6 +226,10 @@ class Live:
                 events.remove(self._store.db, event_id)
             self._provisional = []
             self._store.set("provisional", [])
+
+    def _write_unwritten(self) -> list[News]:
+        found, self._unwritten = self._unwritten, []
+        return self._write(found) if found else []
 
     def _write(self, changed: list[Event]) -> list[News]:
         db = self._store.db

@@ -13,7 +13,7 @@ from burstline.errors import BurstlineError
 from burstline.sources.carried.names import is_wanted
 from burstline.sources.carried.values import series_of, texts_of
 from burstline.sources.formats.choice import SAMPLE, Seen
-from burstline.sources.formats.columns import require_columns
+from burstline.sources.formats.columns import names_posts, require_columns
 from burstline.sources.formats.json_flat import Layout, paths_in
 from burstline.sources.formats.json_pages import REPLIES, posts_in
 from burstline.sources.formats.json_values import Unreadable, decode
@@ -22,6 +22,7 @@ from burstline.sources.platforms.found import COUNTS, Platform, Post, Record, in
 from burstline.sources.table import MARK, OWN_FIELDS, POST_COLUMNS, Table, Wanted, match_columns, unmapped
 
 _UNEXPECTED = "fields of an unexpected kind"
+_NESTED = frozenset((dict, list))
 _NO_POST = "no post in it"
 _POST_FIELDS = [name for name in Post.__struct_fields__ if name not in COUNTS]
 
@@ -43,6 +44,10 @@ def read_frames(
     return records.take("frame")
 
 
+def _is_row(value: object) -> bool:
+    return isinstance(value, dict) and _NESTED.isdisjoint(map(type, value.values()))
+
+
 class Records:
     """Gathers the posts in records, until they are taken as a table."""
 
@@ -54,6 +59,7 @@ class Records:
         self._platform: Platform[Any] | None = None  # of the last record that one claimed
         self._name, self._wanted, self._chosen = name, wanted, unmapped(wanted)
         self._decoder: msgspec.json.Decoder[Any] | None = None
+        self._row_keys: set[str] | None = None  # of a flat post, whose like no platform need be asked about
         self._chosen_paths: dict[str, tuple[str, ...]] = {}
         self._gone = Deletions() if before is None else before
         self._clear()
@@ -95,8 +101,16 @@ class Records:
                     self._posts.append(post)
                     self._places.append(place)
                     continue
-            if line.strip():
-                self.add(decode(line), place)
+            if not line.strip():
+                continue
+            value = decode(line)
+            if _is_row(value) and value.keys() == self._row_keys:
+                self._flat.append(value)
+                self._flat_places.append(place)
+                continue
+            self.add(value, place)
+            if self._flat and self._flat[-1] is value and _is_row(value) and names_posts(value, self._wanted):
+                self._row_keys = set(value)
 
     def add(self, value: object, place: int, wrapper: Record | None = None) -> None:
         try:

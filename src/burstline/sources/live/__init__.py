@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from burstline.errors import BurstlineError
 from burstline.sources.live.feed import PIPE, Arrival, Feed, FeedOptions, Unread
-from burstline.sources.live.pump import FrameReader, Item, lines, pump
+from burstline.sources.live.pump import FrameReader, Item, lines_by_chunk, pump
 from burstline.sources.live.reconnect import address, server_name
 from burstline.sources.live.replay import replay
 from burstline.system.paths import expanded
@@ -17,6 +17,10 @@ from burstline.system.paths import expanded
 __all__ = ["PIPE", "Arrival", "Feed", "FeedOptions", "open_feed"]
 
 _SERVICES = ("bluesky", "mastodon")
+_CHUNK, _CHUNKS = (
+    1 << 16,
+    256,
+)  # bytes that are read from standard input at once, and such reads in an arrival
 
 
 def open_feed(
@@ -45,7 +49,8 @@ def open_feed(
         reader = FrameReader("Mastodon", reading)
         return Feed(name, False, pump(Mastodon(url, tags, cursor), reader, cursor, stop))
     if live:
-        return Feed(PIPE, False, pump(_standard_input, FrameReader("Standard input", reading), None, stop))
+        reader = FrameReader("Standard input", reading)
+        return Feed(PIPE, False, pump(_standard_input, reader, None, stop, _CHUNKS))
     paths = sorted(expanded(source).resolve() for source in sources)
     name = "replay-" + hashlib.sha256(b"\0".join(map(bytes, paths))).hexdigest()[:12]
     return Feed(name, True, replay(sources, options, unread, stop))
@@ -78,5 +83,6 @@ def _hashtags(given: Sequence[str]) -> list[str]:
 
 def _standard_input(_: threading.Event) -> Iterator[Item]:
     # Unbuffered, because a thread that waits inside a buffer's lock keeps Python from exiting.
-    chunks = iter(lambda: os.read(sys.stdin.fileno(), 1 << 16), b"")
-    return ((line.removeprefix(b"\xef\xbb\xbf"), None) for line in lines(chunks) if line.strip())
+    chunks = iter(lambda: os.read(sys.stdin.fileno(), _CHUNK), b"")
+    for lines in lines_by_chunk(chunks):
+        yield [line.removeprefix(b"\xef\xbb\xbf") for line in lines if line.strip()]

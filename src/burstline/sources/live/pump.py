@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from queue import Full, Queue
 from typing import TypeAlias, TypeVar
 
@@ -26,8 +27,8 @@ from burstline.sources.platforms import Deletions
 from burstline.sources.table import MARK, wanted_columns
 
 T = TypeVar("T")
-Item: TypeAlias = tuple[bytes, str | None] | str
-"""A frame with the cursor that resumes after it, or a note."""
+Item: TypeAlias = tuple[bytes, str | None] | list[bytes] | str
+"""A frame with the cursor that resumes after it, several that have no cursor, or a note."""
 Source: TypeAlias = Callable[[threading.Event], Iterator[Item]]
 """It runs in its own thread, and should end soon after the event is set."""
 
@@ -36,21 +37,24 @@ _QUIET = 60  # seconds between reports of malformed frames
 
 
 def pump(
-    source: Source, reader: "FrameReader", cursor: str | None, stop: threading.Event
+    source: Source, reader: "FrameReader", cursor: str | None, stop: threading.Event, most: int = MOST
 ) -> Iterator[Arrival]:
-    queue: Queue[Item | Exception | None] = Queue(2 * MOST)
+    """An arrival is made of `most` items or fewer."""
+    queue: Queue[Item | Exception | None] = Queue(2 * most)
     halt = threading.Event()
     threading.Thread(target=fill, args=(source, queue, halt), name="feed", daemon=True).start()
     try:
         while not stop.is_set():
-            if queue.qsize() < MOST:
+            if queue.qsize() < most:
                 stop.wait(TICK)
             frames, notes, failure, ended = [], [], None, False
-            for _ in range(min(queue.qsize(), MOST)):
+            for _ in range(min(queue.qsize(), most)):
                 item = queue.get_nowait()
                 if isinstance(item, tuple):
                     frames.append(item[0])
                     cursor = item[1] or cursor
+                elif isinstance(item, list):
+                    frames += item
                 elif isinstance(item, str):
                     notes.append(item)
                 else:
@@ -88,16 +92,20 @@ def fill(
 
 
 def lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    return chain.from_iterable(lines_by_chunk(chunks))
+
+
+def lines_by_chunk(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
     """Each line as soon as it is whole. An endless one is cut, and so counts as malformed."""
     rest = b""
     for chunk in chunks:
         *whole, rest = (rest + chunk).split(b"\n")
-        yield from whole
+        yield whole
         if len(rest) > LONGEST_FRAME:
-            yield rest[:1]
+            yield [rest[:1]]
             rest = b""
     if rest:
-        yield rest
+        yield [rest]
 
 
 class FrameReader:

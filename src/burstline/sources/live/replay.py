@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
+from itertools import count, islice
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,8 @@ from burstline.posts import SECOND
 from burstline.sources.live.feed import MOST, NO_POSTS, TICK, Arrival, FeedOptions, Unread
 from burstline.sources.platforms import Deletions
 from burstline.sources.stream import open_with_notices
+
+_MOST_JOINED = 6  # batches
 
 
 def replay(
@@ -24,12 +27,18 @@ def replay(
         for edits in filter(None, map(notices.edits_among, stream.batches(MOST))):
             yield Arrival(NO_POSTS, Deletions(edits=edits), None, [])
         batches = filter(len, map(unread, batches))
-    if options.speed:
-        batches = _paced(batches, options.speed, stop)
-    for posts in batches:
+    for posts in _paced(batches, options.speed, stop) if options.speed else _growing(batches):
         if stop.is_set():
             return
         yield Arrival(posts, Deletions(edits=notices.edits_among(posts)), None, [])
+
+
+def _growing(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Small at first, so that events soon show. Then large, since a commit rewrites much of each index."""
+    for turn in count():
+        if not (some := list(islice(batches, min(1 + turn // 2, _MOST_JOINED)))):
+            return
+        yield pl.concat(some, how="diagonal_relaxed")
 
 
 def _paced(batches: Iterator[pl.DataFrame], speed: float, stop: threading.Event) -> Iterator[pl.DataFrame]:
