@@ -20,4 +20,4 @@ def embedded(path):
 
 def contents(path):
     """All that a file says. A report's data is compressed, so a search of its bytes finds nothing."""
-    return json.dumps(embedded(path)) if path.suffix == ".html" else path.read_text(encoding="utf-8")
+    return json.dumps(embedded(path)) if path.suffix == ".html" else path.read_text("utf-8", "replace")

@@ -8,6 +8,7 @@ import pytest
 from burstline.events import Confirmation
 from burstline.output import views
 from burstline.posts import DAY, HOUR, MINUTE, microseconds
+from burstline.wording import unescaped
 from tests.output.samples import NOON, POSTS, development, event
 
 START = microseconds(NOON)
@@ -71,3 +72,7 @@ def test_the_series_stops_where_the_stream_does():
     assert not views.detail(event(detected_at=NOON), POSTS[:3], STEADY, now + timedelta(days=1))["series"][
         "is_cut"
     ]
+
+
+def test_only_a_whole_entity_becomes_a_character():
+    assert unescaped("a&notb; &not; &amp;lt; &#233;") == "a&notb; ¬ < é"
