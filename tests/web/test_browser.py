@@ -419,3 +419,9 @@ def test_odd_text_keeps_its_shape(page, show):
     headlines(page).click()
     assert page.locator(".post bdi").first.text_content() == "ana"
     expect(page.locator(".post p").first).to_have_text("a&notb; < é")
+
+
+def test_deleted_posts_are_not_taken_for_a_lack_of_room(page, show):
+    show(result([event(post_ids=["2"]), event(id="gone", post_ids=[])]), "#/event/ferry")
+    expect(page.locator("aside")).to_contain_text("Download posts")
+    expect(page.locator("aside")).not_to_contain_text("holds the first")

@@ -62,6 +62,8 @@ def data(result: Outcome, room: int = ROOM) -> View:
         _shortened(views.detail(event, posts, volume, last, is_represented=rank < _REPRESENTED)) | kin
         for rank, (event, posts, kin) in enumerate(zip(events, members, _kin(events), strict=True))
     ]
+    for detail, posts in zip(details, members, strict=True):
+        detail["downloadable"] = len(posts)  # an event still counts those that were deleted
     lines = [views.storyline_view(line) for line in storylines_of(result.events)]
     packed = _packed({"details": details, "storylines": lines})
     held, packed_posts = _fitting(events, members, room - len(packed), result.settings.timezone)

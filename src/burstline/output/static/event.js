@@ -94,7 +94,7 @@ function confirmation({ wikipedia: page, checked }, project) {
   return checked != null && section("Wikipedia", el("p.muted", {}, why));
 }
 
-function download({ event, held, download: path }) {
+function download({ event, held, downloadable, download: path }) {
   const name = `event-${event.id}-posts.csv`;
   if (path) return el("a.button", { href: `${path}?bom=1`, download: name }, "Download posts (CSV)");
   if (!held) return el("p.muted", {}, "Its posts are not kept here. The option --posts writes them all.");
@@ -103,8 +103,8 @@ function download({ event, held, download: path }) {
     el("a", { href, download: name }).click();
     URL.revokeObjectURL(href);
   };
-  const partial = `This report holds the first ${number(held)} of its ${number(event.posts)} posts. The option --posts writes them all.`;
-  return [el("button", { onclick }, "Download posts (CSV)"), held < event.posts && el("p.muted", {}, partial)];
+  const partial = `This report holds the first ${number(held)} of its ${number(downloadable)} posts. The option --posts writes them all.`;
+  return [el("button", { onclick }, "Download posts (CSV)"), held < downloadable && el("p.muted", {}, partial)];
 }
 
 function body(detail, summary) {
