@@ -139,7 +139,7 @@ def found_so_far(db: Path) -> tuple[int, int, int]:
 
 def month(db: Path, share: float, method: str) -> None:
     """Thirty days on standard input, then a kill and a restart. It reads what Linux gives in /proc."""
-    daily = max(round(3_000_000 * share / _SLICE), 1) * _SLICE
+    daily = round(3_000_000 * share)
     start, pool = (
         int(streams.START.timestamp()) * SECOND,
         real_posts(0, 54 * _SLICE),
@@ -147,7 +147,7 @@ def month(db: Path, share: float, method: str) -> None:
 
     def send(process: subprocess.Popen[bytes], first: int, count: int) -> None:
         number = pl.int_range(first, first + count, dtype=pl.Int64)
-        posts = pool.slice(first % len(pool), count).with_columns(
+        posts = pool.select(pl.all().gather(number % len(pool))).with_columns(
             id=number.cast(pl.String), time=(start + number * (DAY // daily)).cast(TIME)
         )
         assert process.stdin
@@ -160,7 +160,7 @@ def month(db: Path, share: float, method: str) -> None:
         for day in range(_DAYS):
             began, worked = time.perf_counter(), cpu_seconds(process.pid)
             for first in range(day * daily, (day + 1) * daily, _SLICE):
-                send(process, first, _SLICE)
+                send(process, first, min(_SLICE, (day + 1) * daily - first))
             seconds = wait_for(db, process, (day + 1) * daily) - began
             status = dict(
                 line.split(":", 1) for line in Path(f"/proc/{process.pid}/status").read_text().splitlines()
@@ -180,7 +180,7 @@ def month(db: Path, share: float, method: str) -> None:
 
 @click.command()
 @click.argument("task", type=click.Choice(["throughput", "latency", "month"]), default="throughput")
-@click.option("--share", type=click.FloatRange(0.01), default=1.0, help="Of the full number of posts.")
+@click.option("--share", type=click.FloatRange(0.001), default=1.0, help="Of the full number of posts.")
 @click.option("--method", default="fused", help="For the month.")
 def main(task: str, share: float, method: str) -> None:
     """Measure `burstline watch`. The first run after a change also compiles, so repeat it."""

@@ -69,6 +69,24 @@ def test_restarts_repeats_and_expiry_leave_the_events_that_detect_finds(store, s
     assert store.db.execute("SELECT count(*) FROM posts").fetchone()[0] < 0.6 * len(stream)
 
 
+def test_a_backlog_loses_no_event_wherever_it_is_cut_off(store, stream, expected, monkeypatch):
+    monkeypatch.setattr("burstline.run.watch.live.MOST", 100)
+    for turn, batch in enumerate(stream.iter_slices(1000)):
+        if turn % 3 == 0:
+            live = start(store)
+        live.take(arrival(batch))
+    live.finish()
+    assert stored(store) == expected
+
+
+def test_a_deletion_finds_the_events_that_a_backlog_left_unwritten(store, stream, expected, monkeypatch):
+    monkeypatch.setattr("burstline.run.watch.live.MOST", 100)
+    live, event = start(store), expected[0]
+    assert live.take(arrival(stream)) == []
+    assert live.take(arrival(ids=[event.headline_post_id]))
+    assert events.get(store.db, event.id).headline_post_id != event.headline_post_id
+
+
 def test_posts_stay_for_as_long_as_asked(store, stream):
     live = start(store, keep=timedelta(3))
     live.take(arrival(stream))

@@ -20,12 +20,16 @@ class LiveTwevent:
         self._parameters, self._statistics = parameters, statistics
 
     def test(self, posts: pl.DataFrame, span: Span) -> Found:
-        batches = list(read_again(posts))
-        model = self._statistics.model(batches)
-        segmented, used = zip(
-            *(segment_batch(words, model, self._parameters.longest) for words in batches), strict=True
-        )
-        usage = self._statistics.usage(model, batches, used)
+        # The posts are read twice, since a large window's words would take as much memory as its text.
+        model = self._statistics.model(read_again(posts))
+        segmented, used, words = [], [], 0
+        for batch in read_again(posts):
+            parts, distinct = segment_batch(batch, model, self._parameters.longest)
+            segmented.append(parts)
+            used.append(distinct)
+            words += len(batch.keys)
+        usage = self._statistics.usage(model, used, len(posts), words)
+        del used
         return detect_window(posts, segmented, span, model, usage, self._parameters)
 
     def save(self) -> State:

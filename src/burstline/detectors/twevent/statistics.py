@@ -4,7 +4,7 @@
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -76,10 +76,10 @@ def _split(shelf: Shelf, model: Handle[PhraseModel], longest: int, ticket: int) 
 class Statistics(Protocol):
     """Asked for each window of a stream in turn: first for the model, and then for the usage."""
 
-    def model(self, window: Sequence[Words]) -> PhraseModel:
+    def model(self, window: Iterable[Words]) -> PhraseModel:
         """To split the window's posts with."""
 
-    def usage(self, model: PhraseModel, window: Sequence[Words], used: Sequence[Used]) -> Usage:
+    def usage(self, model: PhraseModel, used: Sequence[Used], posts: int, words: int) -> Usage:
         """To compare its segments with. `used` has those of each of its batches."""
 
     def save(self) -> State: ...
@@ -95,22 +95,21 @@ class Past:
         self._kept = max(0.5 ** (parameters.window / _HALF_LIFE), 0.75)  # long windows still need a past
         self._counts = {"ngrams": add_up([]), "segments": add_up([])}
 
-    def model(self, window: Sequence[Words]) -> PhraseModel:
+    def model(self, window: Iterable[Words]) -> PhraseModel:
         ngrams = add_up([self._counts["ngrams"], *map(count_ngrams, window)])
         self._counts["ngrams"] = self._faded(ngrams)
         return PhraseModel.of(load_phrases(self._wiki), ngrams)
 
-    def usage(self, model: PhraseModel, window: Sequence[Words], used: Sequence[Used]) -> Usage:
-        earlier, posts = self._counts["segments"], [len(words.languages) for words in window]
-        length = sum(len(words.keys) for words in window) / sum(posts)
+    def usage(self, model: PhraseModel, used: Sequence[Used], posts: int, words: int) -> Usage:
+        earlier, length = self._counts["segments"], words / posts
         usage = Usage(np.zeros(len(model.keys)), earlier.total, np.zeros(len(model.keys), np.float32), length)
         rows = find_all(model.lookup, earlier.keys)
         usage.holders[rows[rows >= 0]] = earlier.counts[rows >= 0]
         for some in reversed(used):
             usage.priors[some.ids] = some.priors
 
-        own = (Counts(model.keys[some.ids], some.holders, n) for some, n in zip(used, posts, strict=True))
-        self._counts["segments"] = self._faded(add_up([earlier, *own]))
+        own = (Counts(model.keys[some.ids], some.holders, 0) for some in used)
+        self._counts["segments"] = self._faded(add_up([earlier, *own])._replace(total=earlier.total + posts))
         return usage
 
     def save(self) -> State:
