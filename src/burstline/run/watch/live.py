@@ -152,7 +152,8 @@ class Live:
             or (self._lingering and self._erasure.due)
         ):
             return new + self.save()
-        return new + self.refresh() if self._refresh.due else new
+        # In a backlog, an event will have grown again before anyone has seen it.
+        return new + self.refresh() if self._refresh.due and not self._unwritten else new
 
     def refresh(self) -> list[News]:
         """Write the events that have changed. Return the news."""
@@ -186,15 +187,16 @@ class Live:
 
     def _take_snapshot(self) -> None:
         began, saved = time.monotonic(), io.BytesIO()
-        self.detector.save(saved)
+        held, saving = self.detector.held_ids(), self._helper.submit(self.detector.save, saved)
         with self._store.transaction():
-            self._store.set_snapshot(saved.getbuffer())
             self._store.set("saved", self.posts)
             self._store.set("may be stuck", False)
             deletions.settle(self._store.db)
             if not self._upgrading and (clock := self._clock()) is not None:
                 before = clock - self._keep // MICROSECOND
-                posts.expire(self._store.db, before, self.detector.held_ids())
+                posts.expire(self._store.db, before, held)
+            saving.result()
+            self._store.set_snapshot(saved.getbuffer())
         self._saved, self._upgrading = self.posts, False
         if self._lingering:
             self._lingering = not self._store.empty_log()
