@@ -171,7 +171,7 @@ class Result(Outcome):
         events, topics = len(self) + others, len(self.ongoing) + len(self.unchosen) - others
         return [
             _totals(read, events, topics, self.settings),
-            *filter(None, [read.columns, *read.notes]),
+            *filter(None, ["" if self.simulated else read.columns, *read.notes]),
             *self.notes,
         ]
 

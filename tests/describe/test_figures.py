@@ -126,6 +126,11 @@ def test_other_tolls_and_round_numbers_revise_nothing():
     assert values([*toll, *reports("More than 200 dead", 3), *reports("More than 300 dead", 2)]) == [232, 300]
 
 
+def test_a_toll_that_a_large_event_mentions_in_passing_is_not_its_own():
+    aside, talk = reports("12 dead", 3), ["The minister is ill"] * 900
+    assert (values(aside + talk[:90]), values(aside + talk)) == ([12], [])
+
+
 def test_an_aftershock_is_no_revision():
     assert values([text for size in (6.3, 5.9, 4.7) for text in reports(f"{size} quake", 6)]) == [6.3, 5.9]
 

@@ -72,7 +72,7 @@ def test_a_loaded_result_writes_the_same_report(posts, tmp_path):
 
 
 def test_a_result_without_posts_loads(posts, tmp_path):
-    burstline.detect(posts, since="2100-01-01").save(tmp_path / "saved")
+    burstline.detect(posts, until="1990-01-01").save(tmp_path / "saved")
     loaded = burstline.load(tmp_path / "saved")
     tables = loaded.posts(), loaded.timeline(), loaded.compare("party"), loaded.engagement()
     assert list(map(len, tables)) == [0] * 4

@@ -21,6 +21,7 @@ from burstline.text.authors import author_keys
 from burstline.text.folding import folded
 
 _SOURCES = 2
+_SMALL = 100  # posts; a larger event needs more reports, as a few will mention some other toll in passing
 _AROUND = 4  # reports on each side of one, which say what was believed at the time
 _NEAR = 0.7  # in magnitude, or in the logarithm of a toll, where it is a factor of two
 _AFTERSHOCK = 1  # a magnitude that is lower by more is no revision, but another quake
@@ -50,6 +51,8 @@ def figures_of(posts: pl.DataFrame, offsets: Array, local: tzinfo) -> list[list[
     posts = posts[rows[enough]]
     ids, times = posts["id"], posts["time"].to_physical()
     for (group, what), reports in _reports(posts, groups[enough]).items():
+        if len(reports) < _SOURCES * math.sqrt((offsets[group + 1] - offsets[group]) / _SMALL):
+            continue
         figures[group] += [
             Figure(what, float(first.claim.value), moment(times[first.row], local), ids[first.row], sources)
             for first, sources in _believed(reports)

@@ -173,6 +173,8 @@ def _settle(used: list[_Name]) -> _Settled:
         fames = {sense: sense.fame + support for sense, support in supports.items()}
         best = max(senses, key=fames.__getitem__)
         rivals = [sense for sense in senses if fames[best] - fames[sense] < _CLEAR]
+        # A country's fame does not settle it against a region that the other places point to: Georgia.
+        rivals += [one for one in senses if one.place == one.region and supports[one] > supports[best]]
         if best.role == ADJECTIVE:  # "Greek Prime Minister" is bound, but counts beside "Athens"
             backed = any(place.nation == best.nation for _, place in others)
         else:
