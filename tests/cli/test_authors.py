@@ -22,9 +22,10 @@ def test_an_input_without_authors_shows_no_count_of_them(posts, tmp_path, capsys
     posts.drop("author").write_csv(source := tmp_path / "posts.csv")
     found = burstline.detect(source)
     run("detect", source)
+    run("detect", source, "--details")
     run("explain", found[0].segments[0], source)
     run("watch", source, "--db", tmp_path / "live.db")
-    run("export", "--db", tmp_path / "live.db")
+    run("export", "--db", tmp_path / "live.db", "--details")
     shown = "".join(capsys.readouterr()) + repr(found) + found._repr_html_()
     assert shown.count("posts against") >= 6
     assert not re.findall(r"\d (?:independent )?authors?", shown)

@@ -59,7 +59,8 @@ def run(find: "Callable[[], Result]", inputs: Sequence[str], wanted: Outputs, me
     from burstline.kernels.ahead import compiling_ahead
 
     wanted.check(inputs)
-    with compiling_ahead(METHODS[method].slow_to_compile), activity.showing(Console(stderr=True)):
+    slow = METHODS[method].slow_to_compile if method in METHODS else None  # `find` refuses an unknown one
+    with compiling_ahead(slow), activity.showing(Console(stderr=True)):
         result = find()
         told = wanted.write(result)
     wanted.show(result, told)
