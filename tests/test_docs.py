@@ -4,6 +4,7 @@ import bz2
 import re
 import shlex
 import shutil
+import time
 from datetime import timedelta
 from functools import reduce
 from importlib import import_module
@@ -14,10 +15,15 @@ import polars as pl
 import pytest
 
 from burstline import cli
+from burstline.evaluation.demo import demo_posts
 from burstline.evaluation.simulate import at, chatter, combine, event
+from tests.alerts.test_alerts import hook  # noqa: F401 (a fixture)
+from tests.cli.test_watch import wait_for, watching
+from tests.servers.jetstream import JetstreamServer, commit
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+JOURNALIST, ANALYST = (ROOT / "docs" / "guides" / f"{name}.md" for name in ("journalist", "analyst"))
 MANUAL = [page for page in PAGES if page.name != "benchmarks.md"]  # that one needs the real streams
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -31,8 +37,6 @@ DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" xml:lang=
 <page><title>Ferry</title><ns>0</ns><revision><text>It sails to [[Port Elwin]].</text></revision></page>
 <page><title>Port Elwin</title><ns>0</ns><revision><text>It has a [[ferry]].</text></revision></page>
 </mediawiki>"""
-
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def text_of(page):
@@ -104,8 +108,13 @@ def is_local(name, params):
     return name in LOCAL
 
 
+def blocks(page, wanted):
+    return [code for language, code in FENCE.findall(text_of(page)) if language == wanted]
+
+
 def has_examples(page):
-    return any(language in ("sh", "python") for language, _ in FENCE.findall(text_of(page)))
+    """Two of the guides need inputs of their own, and have their own tests."""
+    return page not in (JOURNALIST, ANALYST) and bool(blocks(page, "sh") or blocks(page, "python"))
 
 
 @pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
@@ -120,6 +129,63 @@ def test_examples_run(page, stock, tmp_path, monkeypatch):
             for args in command_lines(code):
                 if is_local(*parse(args)) and page in MANUAL:
                     assert cli.main(args) == 0, shlex.join(args)
+
+
+@pytest.fixture(scope="module")
+def week():
+    return demo_posts()
+
+
+def test_the_journalist_gets_what_the_guide_shows(week, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    week.drop("label").write_csv("posts.csv")
+    for args in command_lines("".join(blocks(JOURNALIST, "sh"))):
+        assert is_local(*parse(args))
+        assert cli.main(args) == 0, shlex.join(args)
+    listing, briefing = (shown.split() for shown in blocks(JOURNALIST, "text"))
+    brief = text_of(Path("brief.md"))
+    assert " ".join(listing) in " ".join(capsys.readouterr().out.split())
+    assert " ".join(briefing) in " ".join(brief.split())
+    assert "Sport" not in brief
+    assert pl.read_csv("evidence.csv")["text"].str.contains("Silver Petrel").any()
+
+
+def frames(posts, seconds=0):
+    """The posts as Jetstream sends them, spread over the seconds before now."""
+    now, step = time.time_ns() // 1000, max(seconds * 10**6 // len(posts), 1)
+    rows = posts.select("author", "id", "text").iter_rows()
+    return [commit(now - (len(posts) - n) * step, *row) for n, row in enumerate(rows)]
+
+
+def test_the_analyst_is_alerted_to_the_chosen_events_alone(week, hook, tmp_path, monkeypatch, capsys):  # noqa: F811
+    monkeypatch.chdir(tmp_path)
+    follow, export, alert = command_lines("".join(blocks(ANALYST, "sh")))
+    assert not any(parse(args)[1][name] for args in (follow, alert) for name in ("urls", "pageviews"))
+    talk = week.filter(pl.col("label").is_null())
+
+    def run(args, *towns):
+        """Follow the local server while each town's news breaks, and then stop as a user would."""
+        with watching(*args[1:], "--url", feed.url()) as process:
+            for town in towns:
+                label = week.filter(pl.col("text").str.contains(town)).drop_nulls("label")["label"][0]
+                feed.publish(frames(week.filter(label=label)))
+                wait_for("live.db", f"SELECT count(*) = {len(feed.events)} FROM posts")
+            process.terminate()
+            assert process.wait(30) == 0
+
+    with JetstreamServer(frames(talk.head(1500), seconds=2 * 3600)) as feed:
+        run([*follow, "--port", 0], "Arequipa", "Antwerp")
+        assert cli.main(export) == 0
+        listing = capsys.readouterr().out
+        assert "Arequipa" in listing
+        assert "Antwerp" not in listing
+
+        monkeypatch.setenv("BURSTLINE_ALERT", hook.url)
+        run(alert, "Dunedin", "Bergen")
+    events = [body["event"] for body in hook.got if body["type"] == "event"]
+    assert {(event["kind"], event["place"]["name"]) for event in events} == {("disaster", "Bergen")}
+    assert cli.main(["export", "--db", "live.db"]) == 0
+    assert "Dunedin" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -153,7 +219,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@each_page
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_resolve(page):
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose_of(page)):
         path, _, anchor = link.partition("#")
@@ -163,7 +229,8 @@ def test_links_resolve(page):
 
 
 def test_readme_leads_to_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name}" not in text_of(PAGES[0])] == []
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if f"({path}" not in text_of(PAGES[0])] == []
 
 
 @pytest.mark.parametrize("name", ["twevent.md", "first-story.md", "confirmation.md", "fused.md"])
