@@ -104,7 +104,7 @@ def test_other_languages_give_the_english_name(lang, place, texts):
 
 
 def test_a_state_is_not_taken_for_the_country_of_its_name():
-    assert named(["Runoff in Georgia"] * 12 + ["Georgia decides the United States Senate"]) != "Georgia, GE"
+    assert named(["Runoff in Georgia"] * 12 + ["Georgians queue to vote"] * 2) is None
 
 
 def test_a_team_is_no_place_but_its_ground_is():

@@ -173,8 +173,6 @@ def _settle(used: list[_Name]) -> _Settled:
         fames = {sense: sense.fame + support for sense, support in supports.items()}
         best = max(senses, key=fames.__getitem__)
         rivals = [sense for sense in senses if fames[best] - fames[sense] < _CLEAR]
-        # A country's fame does not settle it against a region that the other places point to: Georgia.
-        rivals += [one for one in senses if one.place == one.region and supports[one] > supports[best]]
         if best.role == ADJECTIVE:  # "Greek Prime Minister" is bound, but counts beside "Athens"
             backed = any(place.nation == best.nation for _, place in others)
         else:
@@ -201,8 +199,9 @@ def _support(name: _Name, sense: _Sense, others: _Settled) -> float:
         listed = usual.place == usual.nation and place.place == place.nation  # Jamaica, Cuba
         if other.row == name.holder and sense.lies_in(place) and not listed:  # Paris, Texas
             gain, share = _SPELLED_OUT, (name.held / name.posts) ** 2
-        elif sense.place == place.place and not place.lies_in(usual):
+        elif sense.place == place.place and not place.lies_in(usual) and place.role != ADJECTIVE:
             # "Santiago" is short for Santiago de Compostela, but "Guatemala" is not for Guatemala City.
+            # An adjective is as unclear as its name: "Georgian" says nothing of which Georgia is meant.
             gain, share = _SPELLED_OUT, other.posts / name.posts
         elif sense.nation != place.nation or sense.place == place.place:
             continue
