@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from burstline.describe.background import pair_keys
-from burstline.describe.sample import Past, in_language
+from burstline.describe.sample import Past, evenly, in_language
 from burstline.describe.sentences import polished, sentences_of
 from burstline.describe.tags import as_words
 from burstline.findings import Finding
@@ -76,7 +76,7 @@ def of_findings(
     """A finding that comes named is a window's, and has no onset, so its candidates are spread evenly."""
     times = posts["time"].to_physical().to_numpy()
     picked = [
-        finding.members[:: -(-len(finding.members) // most)]
+        evenly(finding.members, most)
         if finding.segments
         else finding.members[near_onset(times[finding.members], most)]
         for finding, most in zip(findings, candidates, strict=True)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from burstline.describe.background import pair_keys
-from burstline.describe.sample import Past, Sample, in_language, read_posts
+from burstline.describe.sample import Past, Sample, evenly_by_group, in_language, read_posts
 from burstline.describe.wordings import words_at
 from burstline.events import KINDS
 from burstline.kernels.arrays import Array, row_of_items
@@ -65,7 +65,7 @@ def kinds_of(sample: Sample, past: Past) -> list[str | None]:
     if not len(posts):
         return [None] * count
 
-    terms = terms_of(sample, _spread_over(posts, groups, _READ))
+    terms = terms_of(sample, evenly_by_group(posts, groups, _READ))
     rows = find_all(_model().stems, spread(terms.words.stems))
     new = _scores(terms.groups, rows, terms.values(past.in_stream(terms.words, terms.groups)), count)
     whole = _scores(terms.groups, rows, terms.values(in_language(terms.words), _WHOLE), count)
@@ -73,7 +73,7 @@ def kinds_of(sample: Sample, past: Past) -> list[str | None]:
     scores = np.where((first >= _CLEAR) & (first - second >= _LEAD), new, whole)
     best = scores.max(axis=0)
 
-    searched = _spread_over(posts, groups, _SEARCHED)
+    searched = evenly_by_group(posts, groups, _SEARCHED)
     marks = sample.texts.gather(searched).str.contains(_formulas()).to_numpy()
     marked, read = (np.bincount(groups[searched], some, count) for some in (marks, None))
     is_occasion = marked > np.maximum(_MARKING, _MARKING_A_POINT * best) * read
@@ -100,13 +100,6 @@ def read_apart(texts: pl.Series) -> Sample:
     """Each text as a group of its own, in the language that is served."""
     languages = np.full(len(texts), language_number(_LANGUAGE), np.int8)
     return read_posts([np.arange(len(texts))], texts, languages)._replace(groups=np.arange(len(texts) + 1))
-
-
-def _spread_over(posts: Array, groups: Array, most: int) -> Array:
-    """At most so many of these posts from each group, evenly apart."""
-    own = groups[posts]
-    places = np.arange(len(posts)) - np.searchsorted(own, own)
-    return np.asarray(posts[places * most % np.bincount(own)[own] < most])
 
 
 def _scores(groups: Array, rows: Array, values: Array, count: int) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from burstline.describe.place_names import find_names
-from burstline.describe.sample import Sample
+from burstline.describe.sample import Sample, letters_at
 from burstline.kernels.arrays import Array
 from burstline.kernels.hashing import find_all, index_of
 from burstline.text.frequencies import known_languages
@@ -144,10 +144,7 @@ def _posts_of(items: Array, offsets: Array) -> Array:
 
 
 def _case(text: Array, at: Array) -> Array:
-    """The case of the letters at these bytes. Those of over two bytes are taken to have no case."""
-    first, second = text[at].astype(np.int32), text[at + 1]
-    codes = np.where(first < 0x80, first, (first >> 5 == 0b110) * ((first & 31) << 6 | second & 63))
-    return np.asarray(_CASES[codes])
+    return np.asarray(_CASES[letters_at(text, at)])
 
 
 def _ends_dateline(text: Array, ends: Array) -> Array:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from burstline.describe.headline import contest, with_languages
+from burstline.describe.sample import evenly
 from burstline.events import Development, Event
 
 _SHOWN = 8
@@ -23,7 +24,7 @@ def representative(event: Event, posts: pl.DataFrame) -> pl.DataFrame:
     told: list[Event | Development] = [event, *sorted(strongest, key=lambda part: part.start)]
     named = (posts["id"].index_of(one.headline_post_id) for one in told if one.headline_post_id)
     sources = [row for row in named if row is not None]
-    rows = list(dict.fromkeys([*sources, *range(0, len(posts), -(-len(posts) // _READ))]))
+    rows = list(dict.fromkeys([*sources, *evenly(np.arange(len(posts)), _READ).tolist()]))
 
     sentences = contest(with_languages(posts[rows]), np.array([0, len(rows)])).sentences
     score, is_source = pl.col("score"), pl.col("post") < len(set(sources))

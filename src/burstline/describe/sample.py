@@ -73,8 +73,26 @@ def in_language(words: Words) -> Array:
     return np.asarray(-np.expm1(-_POST_LENGTH * words.frequencies))
 
 
+def evenly(rows: Array, most: int) -> Array:
+    """At most so many of these rows, at equal steps from the first."""
+    return rows[:: -(-len(rows) // most)]
+
+
+def evenly_by_group(posts: Array, groups: Array, most: int) -> Array:
+    """At most so many of these posts from each group, evenly apart. `groups` has that of every post."""
+    own = groups[posts]
+    places = np.arange(len(posts)) - np.searchsorted(own, own)
+    return np.asarray(posts[places * most % np.bincount(own)[own] < most])
+
+
+def letters_at(text: Array, at: Array) -> Array:
+    """The code of the letter at each of these bytes, or 0 if it takes over two. Few of those have a case."""
+    first, second = text[at].astype(np.int32), text[at + 1]
+    return np.where(first < 0x80, first, (first >> 5 == 0b110) * ((first & 31) << 6 | second & 63))
+
+
 def read_sample(members: list[Array], texts: pl.Series, languages: Array) -> Sample:
-    return read_posts([rows[:: -(-len(rows) // SAMPLE)] for rows in members], texts, languages)
+    return read_posts([evenly(rows, SAMPLE) for rows in members], texts, languages)
 
 
 def read_posts(picked: list[Array], texts: pl.Series, languages: Array) -> Sample:

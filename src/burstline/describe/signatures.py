@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from burstline.describe.background import pair_keys
-from burstline.describe.sample import Sample, read_posts
+from burstline.describe.sample import Sample, evenly, read_posts
 from burstline.describe.wordings import wording_keys
 from burstline.events import EVENT
 from burstline.findings import OPENING, Finding, Found, Opening, Signature
@@ -38,7 +38,7 @@ def signatures(found: Found, is_known: Callable[[str, int], bool] = lambda *_: F
 def _openings(finding: Finding) -> list[Opening]:
     if any(one.id == finding.id for one in finding.openings):
         return list(finding.openings)
-    rows = finding.members[:: -(-len(finding.members) // OPENING)].tolist()
+    rows = evenly(finding.members, OPENING).tolist()
     return [Opening(finding.id, finding.detected_at, rows), *finding.openings]
 
 

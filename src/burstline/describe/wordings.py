@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.describe.background import pair_keys
-from burstline.describe.sample import Sample
+from burstline.describe.sample import Sample, evenly_by_group, letters_at
 from burstline.kernels.arrays import Array, offsets_of, row_of_items
 from burstline.kernels.hashing import number, spread
 from burstline.kernels.tally import Rows, count_holders
@@ -44,9 +44,7 @@ def wordings_of(sample: Sample, authors: Array) -> Wordings:
     """`authors` has a key for each post of the sample."""
     groups = row_of_items(sample.groups)
     posts = number(wording_keys(sample.words) ^ spread(groups + 1))[1]
-    bounds = np.searchsorted(posts, sample.groups)
-    places, sizes = np.arange(len(posts)) - bounds[groups[posts]], np.diff(bounds)[groups[posts]]
-    posts = posts[places * _MOST % sizes < _MOST]  # spread evenly
+    posts = evenly_by_group(posts, groups, _MOST)
 
     firsts, lengths = sample.words.offsets[posts], np.diff(sample.words.offsets)[posts]
     offsets = offsets_of(lengths)
@@ -61,7 +59,7 @@ def wordings_of(sample: Sample, authors: Array) -> Wordings:
         number(pair_keys(groups[posts], authors[posts].astype(np.uint32)))[0],
         np.repeat(groups[posts], lengths),
         tokens,
-        _are_capitals(text, starts),
+        alphabet().classes[letters_at(text, starts)] == UPPER,
         attached,
     )
 
@@ -87,11 +85,3 @@ def _after_dashes(text: Array, words: Words, attached: Array) -> Array:
     starts = words.spans[:, 0].astype(np.int64)
     near = np.flatnonzero((text[starts - 1] == HYPHEN) | (text[starts - 2] == HYPHEN))
     return near[~attached[near]]
-
-
-def _are_capitals(text: Array, starts: Array) -> Array:
-    """The common alphabets with capitals take one or two bytes of UTF-8 for a letter."""
-    codes = text[starts].astype(np.uint16)
-    wide = np.flatnonzero(codes >= 0x80)
-    codes[wide] = ((codes[wide] & 0x1F) << 6 | text[starts[wide] + 1] & 0x3F) * (codes[wide] < 0xE0)
-    return np.asarray(alphabet().classes[codes] == UPPER)

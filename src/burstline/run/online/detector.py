@@ -64,9 +64,8 @@ class Detector:
                 f"A {method} Detector has no option {min(unknown)!r}. Choose from {', '.join(allowed)}."
             )
         self._choice, options = split_choice(options)
-        self.unchosen: list[
-            str
-        ] = []  # ids that the choice kept out of the last answer, to drop if they are held
+        # The ids that the choice kept out of the last answer, to drop if they are held.
+        self.unchosen: list[str] = []
         self._options = {"method": method, **options}
         self._reading, self.settings = split_options(self._options)
         require_effect(self.settings)
